@@ -1,0 +1,84 @@
+"""Runs each side in a fresh process, and prints medians beside the targets."""
+
+import json
+import os
+import platform
+import statistics
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+# These pin an old BLAS kernel on some machines, which would slow the peers.
+ENVIRONMENT = {k: v for k, v in os.environ.items() if k not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")}
+
+
+def run_command(command: list[str], **environment: str) -> tuple[dict, str]:
+    """The process's wall time and peak memory, and what it printed."""
+    started = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=ROOT, env=ENVIRONMENT | environment) as p:
+        output = p.stdout.read()
+        _, status, usage = os.wait4(p.pid, 0)
+        p.returncode = os.waitstatus_to_exitcode(status)
+    if p.returncode:
+        raise SystemExit(f"failed: {command}")
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return {"process": time.perf_counter() - started, "peak MB": peak}, output
+
+
+def run_function(function: Callable, *arguments, python: str = sys.executable, **environment: str) -> dict:
+    """Call a benchmark's function in a new interpreter. Arguments and results pass as JSON."""
+    module = sys.modules[function.__module__].__spec__.name
+    call = f"{module}.{function.__name__}(*json.loads(sys.argv[1]))"
+    code = f"import json, sys, {module}; print(json.dumps({call}))"
+    usage, output = run_command([python, "-c", code, json.dumps(arguments, default=str)], **environment)
+    return usage | json.loads(output.splitlines()[-1])
+
+
+def run_cw2v(*arguments) -> dict:
+    return run_command([sys.executable, "-m", "cw2v", *map(str, arguments)])[0]
+
+
+def timed(function: Callable, *arguments, **keywords) -> tuple[float, object]:
+    started = time.perf_counter()
+    result = function(*arguments, **keywords)
+    return time.perf_counter() - started, result
+
+
+class Results:
+    """Repeated measurements by (case, side, quantity)."""
+
+    def __init__(self) -> None:
+        self.values = defaultdict(list)
+
+    def add(self, case: str, side: str, measured: dict) -> None:
+        print(f"  {case}, {side}: " + ", ".join(f"{k} {v:.4g}" for k, v in measured.items()), file=sys.stderr)
+        for quantity, value in measured.items():
+            self.values[case, side, quantity].append(value)
+
+    def median(self, *key: str) -> float:
+        return statistics.median(self.values[key])
+
+    def mean(self, *key: str) -> float:
+        return statistics.mean(self.values[key])
+
+
+def speed_row(name: str, peer: float, ours: float, target: float | None) -> list[str]:
+    verdict = "" if target is None else f"{target:g}: " + ("met" if peer / ours >= target else "MISSED")
+    return [name, f"{peer:.3g}", f"{ours:.3g}", f"{peer / ours:.1f}", verdict]
+
+
+def print_table(header: list[str], rows: list[list]) -> None:
+    print()
+    for row in [header, ["---"] * len(header), *rows]:
+        print("| " + " | ".join(map(str, row)) + " |")
+
+
+def print_machine() -> None:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    cpu = next((line.split(": ")[1] for line in lines if line.startswith("model name")), platform.machine())
+    print(cpu, run_command([sys.executable, "-m", "cw2v", "info", "--json"])[1], end="")

@@ -1,0 +1,4 @@
+from cw2v.cli import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,3 @@
+include "rows_simd.pxi"
+include "kernel.pxi"
+include "scan.pxi"

@@ -1,0 +1,1 @@
+from cw2v._native.kernel_blas import *

@@ -1,0 +1,3 @@
+include "rows_blas.pxi"
+include "kernel.pxi"
+include "scan.pxi"

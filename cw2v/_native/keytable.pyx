@@ -1,0 +1,246 @@
+"""A hash table that numbers keys in order of first appearance, without a Python object for each.
+
+A key is stored as bytes: a string as its UTF-8, anything else as LITERAL and then its `repr`.
+The model file holds keys in the same form.
+"""
+
+cimport cython
+from cpython.unicode cimport PyUnicode_AsEncodedString, PyUnicode_AsUTF8AndSize, PyUnicode_DecodeUTF8
+from libc.stdlib cimport free, realloc
+from libc.string cimport memcmp, memcpy, memset
+
+from cw2v._native.sampling cimport scramble
+
+import ast
+
+import numpy as np
+
+cdef extern from "Python.h":
+    bint PyUnicode_IS_ASCII(object text)
+
+
+cdef inline uint64_t fingerprint_of(const unsigned char* key, Py_ssize_t length) noexcept nogil:
+    """Up to eight bytes, this and the length identify the key. For longer keys it is a hash."""
+    cdef uint32_t head, tail
+    cdef uint64_t word, state = 0
+    cdef Py_ssize_t i
+    if length < 4:
+        return key[0] | key[length >> 1] << 8 | key[length - 1] << 16 if length else 0
+    if length <= 8:
+        memcpy(&head, key, 4)
+        memcpy(&tail, key + length - 4, 4)
+        return <uint64_t>head << 32 | tail
+    for i in range((length - 1) >> 3):
+        memcpy(&word, key + 8 * i, 8)
+        state = scramble(state ^ word)
+    memcpy(&word, key + length - 8, 8)
+    return state ^ word
+
+
+cdef inline uint64_t home_slot(uint64_t fingerprint, uint64_t length, uint64_t mask) noexcept nogil:
+    return scramble(fingerprint + (length << 56)) & mask
+
+
+cdef void* resized(void* memory, size_t size) except NULL nogil:
+    memory = realloc(memory, size)
+    if memory == NULL:
+        with gil:
+            raise MemoryError("no memory for more distinct keys")
+    return memory
+
+
+cdef object plain(key):
+    """The key with NumPy scalars and subclasses of the built-in types replaced by the built-in types."""
+    if isinstance(key, np.generic):
+        key = key.item()
+    if isinstance(key, tuple):
+        return tuple([plain(part) for part in key])
+    if isinstance(key, str):
+        return str.__str__(key)
+    return int(key) if isinstance(key, int) and not isinstance(key, bool) else key
+
+
+cdef bytes key_bytes(key):
+    if type(key) is not str:
+        key = plain(key)
+    if type(key) is str:
+        return PyUnicode_AsEncodedString(key, "utf-8", "surrogatepass")
+    text = repr(key)
+    try:
+        if type(key) is int or ast.literal_eval(text) == key:
+            return b"\xff" + text.encode()
+    except (ValueError, SyntaxError):
+        pass
+    raise TypeError(f"cannot store the key {text}: keys are strings, finite numbers, or tuples of those")
+
+
+cdef object key_object(const unsigned char* key, Py_ssize_t length):
+    if length == 0 or key[0] != LITERAL:
+        return PyUnicode_DecodeUTF8(<const char*>key, length, "surrogatepass")
+    cdef bytes text = key[1:length]
+    return int(text) if text.lstrip(b"-").isdigit() else ast.literal_eval(text.decode())
+
+
+def pack_keys(keys):
+    """(text, offsets): key i is text[offsets[i]:offsets[i + 1]]."""
+    parts = [key_bytes(key) for key in keys]
+    offsets = np.zeros(len(parts) + 1, dtype=np.int64)
+    np.cumsum(np.fromiter(map(len, parts), np.int64, len(parts)), out=offsets[1:])
+    return np.frombuffer(b"".join(parts), dtype=np.uint8), offsets
+
+
+def unpack_keys(const unsigned char[::1] text, const int64_t[::1] offsets):
+    cdef Py_ssize_t i
+    return [key_object(&text[0] + offsets[i], offsets[i + 1] - offsets[i]) for i in range(len(offsets) - 1)]
+
+
+def from_packed(const unsigned char[::1] text, const int64_t[::1] offsets):
+    cdef KeyTable table = KeyTable()
+    cdef Py_ssize_t i
+    for i in range(offsets.shape[0] - 1):
+        table.add(&text[0] + offsets[i], offsets[i + 1] - offsets[i])
+    return table
+
+
+@cython.final
+cdef class KeyTable:
+    """Open addressing, at most half full. One thread at a time may add to a table."""
+
+    def __cinit__(self):
+        self.mask = 127
+        self.text_capacity = 1024
+        self.text = <unsigned char*>resized(NULL, self.text_capacity)
+        self.grow()
+        self.offsets[0] = 0
+
+    def __dealloc__(self):
+        free(self.slots)
+        free(self.text)
+        free(self.offsets)
+
+    def __len__(self):
+        return self.size
+
+    def __reduce__(self):
+        return from_packed, self.packed()
+
+    cdef Slot* locate(self, const unsigned char* key, Py_ssize_t length, uint64_t fingerprint) noexcept nogil:
+        """The key's slot, or the free slot where it would go."""
+        cdef uint64_t at = home_slot(fingerprint, length, self.mask)
+        cdef Slot* slot
+        while True:
+            slot = self.slots + at
+            if slot.id < 0 or slot.fingerprint == fingerprint and slot.length == <uint32_t>length and (
+                length <= 8 or memcmp(self.text + self.offsets[slot.id], key, length) == 0
+            ):
+                return slot
+            at = (at + 1) & self.mask
+
+    cdef int grow(self) except -1 nogil:
+        cdef uint64_t mask = 2 * self.mask + 1, i, at
+        if mask >= 1ULL << 31:
+            with gil:
+                raise OverflowError("more than 2**29 distinct keys")
+        self.offsets = <int64_t*>resized(self.offsets, (mask // 2 + 2) * sizeof(int64_t))
+        cdef Slot* slots = <Slot*>resized(NULL, (mask + 1) * sizeof(Slot))
+        memset(slots, 0xFF, (mask + 1) * sizeof(Slot))
+        for i in range(self.mask + 1 if self.size else 0):
+            if self.slots[i].id >= 0:
+                at = home_slot(self.slots[i].fingerprint, self.slots[i].length, mask)
+                while slots[at].id >= 0:
+                    at = (at + 1) & mask
+                slots[at] = self.slots[i]
+        free(self.slots)
+        self.slots = slots
+        self.mask = mask
+        return 0
+
+    cdef int32_t add(self, const unsigned char* key, Py_ssize_t length) except -1 nogil:
+        cdef uint64_t fingerprint = fingerprint_of(key, length)
+        cdef Slot* slot = self.locate(key, length, fingerprint)
+        if slot.id >= 0:
+            return slot.id
+        if <uint64_t>self.size > self.mask // 2:
+            self.grow()
+            slot = self.locate(key, length, fingerprint)
+        cdef int64_t end = self.offsets[self.size] + length
+        if end > self.text_capacity:
+            self.text = <unsigned char*>resized(self.text, 2 * end)
+            self.text_capacity = 2 * end
+        memcpy(self.text + end - length, key, length)
+        slot[0] = Slot(fingerprint, length, self.size)
+        self.size += 1
+        self.offsets[self.size] = end
+        return slot.id
+
+    cdef int32_t add_integer(self, int64_t value) except -1 nogil:
+        cdef unsigned char digits[24]
+        cdef int at = 24
+        cdef uint64_t rest = -<uint64_t>value if value < 0 else value
+        while rest or at == 24:
+            at -= 1
+            digits[at] = c"0" + rest % 10
+            rest //= 10
+        if value < 0:
+            at -= 1
+            digits[at] = c"-"
+        digits[at - 1] = LITERAL
+        return self.add(digits + at - 1, 25 - at)
+
+    cdef int32_t add_object(self, key) except -1:
+        cdef Py_ssize_t length
+        cdef const char* text
+        # Only ASCII is read in place: any other string would keep a UTF-8 copy of itself for good.
+        if type(key) is str and PyUnicode_IS_ASCII(key):
+            text = PyUnicode_AsUTF8AndSize(key, &length)
+            return self.add(<const unsigned char*>text, length)
+        if type(key) is int:
+            try:
+                return self.add_integer(key)
+            except OverflowError:
+                pass
+        cdef bytes stored = key_bytes(key)
+        return self.add(stored, len(stored))
+
+    def add_keys(self, keys):
+        """The id of each key, after adding those that are new."""
+        return np.array([self.add_object(key) for key in keys], dtype=np.int32)
+
+    def add_integers(self, const int64_t[::1] values):
+        ids = np.empty(values.shape[0], dtype=np.int32)
+        cdef int32_t[::1] out = ids
+        cdef Py_ssize_t i
+        with nogil:
+            for i in range(values.shape[0]):
+                out[i] = self.add_integer(values[i])
+        return ids
+
+    def ids_of(self, KeyTable other not None, bint add=False):
+        """The id here of each key of `other`. A missing key is added, or else gives -1."""
+        ids = np.empty(other.size, dtype=np.int32)
+        cdef int32_t[::1] out = ids
+        cdef const unsigned char* key
+        cdef Py_ssize_t i, length
+        with nogil:
+            for i in range(other.size):
+                key, length = other.text + other.offsets[i], other.offsets[i + 1] - other.offsets[i]
+                if add:
+                    out[i] = self.add(key, length)
+                else:
+                    out[i] = self.locate(key, length, fingerprint_of(key, length)).id
+        return ids
+
+    def keys(self, ids=None):
+        """The keys with these ids, or all of them, as Python objects."""
+        cdef Py_ssize_t i
+        cdef list keys = []
+        for i in range(self.size) if ids is None else ids.tolist():
+            if not 0 <= i < self.size:
+                raise IndexError(i)
+            keys.append(key_object(self.text + self.offsets[i], self.offsets[i + 1] - self.offsets[i]))
+        return keys
+
+    def packed(self):
+        """All keys, as `pack_keys` gives them."""
+        text = np.frombuffer(self.text[:self.offsets[self.size]], dtype=np.uint8)
+        return text, np.array(<int64_t[:self.size + 1]>self.offsets)

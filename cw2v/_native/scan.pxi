@@ -1,0 +1,14 @@
+# One query against every row. Lengths are computed in the same pass over memory as the products, which
+# costs next to nothing, so there are no cached norms to go stale when a user edits the vectors.
+
+from libc.math cimport sqrtf
+
+
+def scan(const float[:, ::1] rows, const float[::1] query, float[::1] out):
+    """out[i] = rows[i] . query / |rows[i]|, or 0 for a row of zeros."""
+    cdef Py_ssize_t i, size = rows.shape[1]
+    cdef float sums[4]
+    with nogil:
+        for i in range(rows.shape[0]):
+            dot_and_square(&rows[i, 0], &query[0], size, sums)
+            out[i] = sums[0] / sqrtf(sums[1]) if sums[1] > 0 else 0

@@ -1,0 +1,64 @@
+/* The few primitives that Cython cannot spell: CPU detection, prefetching and a vector of LANES floats. */
+#ifndef CW2V_SIMD_H
+#define CW2V_SIMD_H
+
+#if defined(__GNUC__) && defined(__x86_64__)
+#define cpu_has_avx2() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+#define cpu_has_avx512() (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl"))
+#else
+#define cpu_has_avx2() 0
+#define cpu_has_avx512() 0
+#endif
+
+#ifdef __GNUC__
+#define prefetch(address) __builtin_prefetch(address, 1)
+#define prefetch_read(address) __builtin_prefetch(address, 0)
+#else
+#define prefetch(address) ((void)(address))
+#define prefetch_read(address) ((void)(address))
+#endif
+
+#ifdef LANES
+typedef float vec __attribute__((vector_size(4 * LANES)));
+typedef float unaligned_vec __attribute__((vector_size(4 * LANES), aligned(4)));
+typedef float quad __attribute__((vector_size(16), aligned(4)));
+typedef int lane_indices __attribute__((vector_size(4 * LANES)));
+
+#define load(address) ((vec)(*(const unaligned_vec *)(address)))
+#define store(address, value) (*(unaligned_vec *)(address) = (value))
+#define splat(x) ((float)(x) - (vec){0})
+
+/* Without this, GCC repeats a load in each instruction that uses the value. */
+static inline vec in_register(vec value) {
+#if (LANES == 8 && defined(__AVX2__)) || defined(__AVX512F__)
+    __asm__("" : "+v"(value));
+#endif
+    return value;
+}
+
+/* MIX(a, b, i, j) picks (a[i], a[j], b[i], b[j]) within every group of four lanes. */
+#define PICK(at, i, j) at + i, at + j, LANES + at + i, LANES + at + j
+#if LANES == 4
+#define PICKS(i, j) PICK(0, i, j)
+#elif LANES == 8
+#define PICKS(i, j) PICK(0, i, j), PICK(4, i, j)
+#else
+#define PICKS(i, j) PICK(0, i, j), PICK(4, i, j), PICK(8, i, j), PICK(12, i, j)
+#endif
+#ifdef __clang__
+#define MIX(a, b, i, j) __builtin_shufflevector(a, b, PICKS(i, j))
+#else
+#define MIX(a, b, i, j) __builtin_shuffle(a, b, (lane_indices){PICKS(i, j)})
+#endif
+
+static inline vec add_neighbours(vec a, vec b) { return MIX(a, b, 0, 2) + MIX(a, b, 1, 3); }
+
+/* out[0..3] = the sums of the lanes of a, b, c and d. */
+static inline void store_sums(float *out, vec a, vec b, vec c, vec d) {
+    union { vec whole; quad part[LANES / 4]; } sums = {add_neighbours(add_neighbours(a, b), add_neighbours(c, d))};
+    quad total = sums.part[0];
+    for (int i = 1; i < LANES / 4; i++) total += sums.part[i];
+    *(quad *)out = total;
+}
+#endif
+#endif

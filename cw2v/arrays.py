@@ -1,0 +1,43 @@
+"""Type names shared by the whole package, and the memory layout that the kernels need."""
+
+import os
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Key: TypeAlias = Any
+"""A word, item or node: usually `str` or `int`. Never a row number."""
+PathLike: TypeAlias = str | os.PathLike[str]
+
+CACHE_LINE = 16  # floats
+
+
+def padded_zeros(rows: int, size: int) -> Array:
+    """A float32 matrix at least `size` wide, each row of which starts and ends on a cache line."""
+    stride = -(-size // CACHE_LINE) * CACHE_LINE
+    memory = np.zeros(rows * stride + CACHE_LINE, dtype=np.float32)
+    skip = -(memory.ctypes.data // memory.itemsize) % CACHE_LINE
+    return memory[skip : skip + rows * stride].reshape(rows, stride)
+
+
+def is_padded(matrix: Array) -> bool:
+    """Whether a float32 matrix is laid out as `padded_zeros` would make it, and can be written to."""
+    aligned = matrix.ctypes.data % (4 * CACHE_LINE) == 0 and matrix.shape[1] % CACHE_LINE == 0
+    return aligned and matrix.flags.c_contiguous and matrix.flags.writeable
+
+
+def row_blocks(rows: int, width: int, values: int = 1 << 20) -> list[slice]:
+    """Slices that cover `rows` rows, with about `values` values in each, to bound temporary memory."""
+    step = max(1, values // max(1, width))
+    return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
+
+
+def first_bad_row(matrix: Array) -> int | None:
+    """The first row that holds NaN or infinity."""
+    for block in row_blocks(*matrix.shape):
+        finite = np.isfinite(matrix[block])
+        if not finite.all():
+            return block.start + int(finite.all(axis=1).argmin())
+    return None

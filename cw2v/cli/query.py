@@ -1,0 +1,49 @@
+"""Commands that ask one question of some vectors."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from cw2v.cli.common import (
+    add_command,
+    add_json,
+    add_vectors,
+    load_vectors,
+    positive,
+    print_json,
+    print_table,
+    typed_key,
+)
+from cw2v.vectors.queries import Ranking
+
+
+def register(commands: Any) -> None:
+    parser = add_query(commands, "similar", similar)
+    parser.add_argument("keys", nargs="+", metavar="KEY", help="several keys are added together")
+    parser.add_argument("--negative", nargs="+", default=[], metavar="KEY", help="keys to subtract")
+    add_ranking(parser)
+
+
+def add_query(commands: Any, name: str, run: Any) -> ArgumentParser:
+    parser = add_command(commands, name, run)
+    add_vectors(parser)
+    add_json(parser)
+    return parser
+
+
+def add_ranking(parser: ArgumentParser) -> None:
+    parser.add_argument("-n", "--topn", type=positive, default=10, metavar="N", help="answers (default: 10)")
+    parser.add_argument("--restrict-vocab", type=positive, metavar="N", help="search only the first N keys")
+
+
+def print_ranking(ranking: Ranking, options: Namespace) -> None:
+    if options.json:
+        print_json([{"key": key, "similarity": score} for key, score in ranking])
+    else:
+        print_table([(key, f"{score:.4f}") for key, score in ranking], "<>")
+
+
+def similar(options: Namespace) -> None:
+    """List the keys nearest to a key, or to the sum of several."""
+    wv = load_vectors(options)
+    plus, minus = ([typed_key(wv, key) for key in keys] for keys in (options.keys, options.negative))
+    print_ranking(wv.most_similar(plus, minus, options.topn, restrict_vocab=options.restrict_vocab), options)

@@ -1,0 +1,109 @@
+"""Training settings, with their defaults, checks and descriptions. The command line is generated from them."""
+
+import difflib
+import math
+from dataclasses import dataclass, field, fields, replace
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+
+RENAMED = {"size": "vector_size", "iter": "epochs", "max_vocab_size": "max_final_vocab"}
+
+# gensim settings that have no effect at these values, and what to do in place of any other value.
+GENSIM_ONLY: dict[str, tuple[Any, str]] = {
+    "max_vocab_size": (None, "counts are always exact; limit the vocabulary with max_final_vocab"),
+    "trim_rule": (None, "filter the tokens first, or use min_count and max_final_vocab"),
+    "sorted_vocab": (1, "the vocabulary is always sorted by count"),
+    "hashfxn": (hash, "the initial vectors depend on seed alone"),
+    "null_word": (0, "there is no padding word"),
+    "comment": (None, "keep notes beside the model file"),
+}
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What one setting accepts."""
+
+    kind: type
+    help: str
+    low: float = 0
+    high: float = math.inf
+    special: tuple[Any, ...] = ()  # Values allowed outside the range.
+
+    def check(self, name: str, value: Any) -> Any:
+        """The value as a plain Python one."""
+        if isinstance(value, np.generic):
+            value = value.item()
+        if isinstance(value, Real | str | None) and value in self.special:
+            return value
+        if self.kind is bool:
+            if isinstance(value, Real) and value in (0, 1):
+                return int(bool(value))
+            raise ValueError(f"{name} must be 0 or 1, not {value!r}")
+        valid = isinstance(value, int | float) and abs(value) < math.inf and self.low <= value <= self.high
+        if valid and (self.kind is float or value == int(value)):
+            return self.kind(value)
+        wanted = "a whole number" if self.kind is int else "a number"
+        wanted += f" from {self.low:,}" + (" up" if self.high == math.inf else f" to {self.high:,}")
+        wanted += "".join(f", or {other!r}" for other in self.special if other is not None)
+        raise ValueError(f"{name} must be {wanted}, not {value!r}")
+
+
+def setting(default: Any, kind: type, help: str, *limits: float, special: tuple[Any, ...] = ()) -> Any:
+    special += (None,) if default is None else ()
+    return field(default=default, metadata={"rule": Rule(kind, help, *limits, special=special)})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A frozen set of checked settings."""
+
+    def __post_init__(self) -> None:
+        for name, rule in self.rules().items():
+            object.__setattr__(self, name, rule.check(name, getattr(self, name)))
+
+    @classmethod
+    def rules(cls) -> dict[str, Rule]:
+        return {item.name: item.metadata["rule"] for item in fields(cls)}
+
+    def changed(self, **changes: Any) -> Self:
+        """A copy with other values. A name that is not a setting gets an error that suggests one."""
+        rules = self.rules()
+        for name in changes.keys() - rules.keys():
+            if name not in GENSIM_ONLY:
+                near = [RENAMED[name]] if name in RENAMED else difflib.get_close_matches(name, rules, 1)
+                raise TypeError(f"there is no setting {name!r}" + (f": use {near[0]!r}" if near else ""))
+            inert, advice = GENSIM_ONLY[name]
+            if changes.pop(name) != inert:
+                raise TypeError(f"there is no setting {name!r}: {advice}")
+        return replace(self, **changes)
+
+
+@dataclass(frozen=True)
+class Config(Settings):
+    """The settings of `Word2Vec`. `None` means that the value is chosen for you."""
+
+    vector_size: int = setting(100, int, "numbers in each vector", 1, 65_536)
+    window: int = setting(5, int, "the farthest that a context word is from the centre", 1, 1_000_000_000)
+    min_count: int = setting(5, int, "drop keys that occur fewer times than this")
+    max_final_vocab: int | None = setting(None, int, "keep at most this many keys, the most frequent", 2)
+    sample: float = setting(1e-3, float, "thin out keys above this frequency (or count, if 1 or more); 0: off")
+    sg: int = setting(0, bool, "1 for skip-gram, 0 for CBOW")
+    hs: int = setting(0, bool, "1 for hierarchical softmax; with negative above 0, both are trained")
+    negative: int = setting(5, int, "negative samples for each example; 0 turns them off", 0, 100_000)
+    ns_exponent: float = setting(0.75, float, "draw negatives in proportion to count to this power", -100, 100)
+    cbow_mean: int = setting(1, bool, "1 to average the context in CBOW, 0 to sum it")
+    shrink_windows: int = setting(1, bool, "1 to draw each window's radius from 1 to window")
+    alpha: float | None = setting(None, float, "the first learning rate (default: chosen for the model)", 1e-12)
+    min_alpha: float = setting(1e-4, float, "the last learning rate")
+    epochs: int | None = setting(None, int, "passes over the corpus (default: chosen from its size)", 1)
+    seed: int = setting(1, int, "the seed of all random choices")
+    workers: int | None = setting(None, int, "threads (default: all usable CPUs)", 1, 4096, special=(-1,))
+    batch_words: int | None = setting(None, int, "tokens in a batch, held to 4,096-40,000 (default: chosen)", 1)
+    compute_loss: int = setting(1, bool, "accepted from gensim; the loss is always computed")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.negative and not self.hs:
+            raise ValueError("negative=0 with hs=0 leaves nothing to train: set negative above 0, or hs=1")

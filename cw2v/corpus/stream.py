@@ -1,0 +1,49 @@
+"""Collects a stream of ids and counts them."""
+
+import tempfile
+from typing import IO
+
+import numpy as np
+
+from cw2v._native.encode import tally
+from cw2v._native.keytable import KeyTable
+from cw2v.arrays import Array
+
+BREAK = -1
+MEMORY_BUDGET = 1 << 28  # Bytes of ids held in memory. A longer stream goes to a temporary file.
+
+
+class StreamWriter:
+    """Takes pieces of a stream: int32 ids into `table`, with BREAK after each sentence."""
+
+    def __init__(self, table: KeyTable | None = None) -> None:
+        self.table = KeyTable() if table is None else table
+        self.sentences = 0
+        self.mid_sentence = False
+        self._counts = np.zeros(0, dtype=np.int64)
+        self._memory = bytearray()
+        self._file: IO[bytes] | None = None
+
+    def append(self, ids: Array, renumber: Array | None = None) -> None:
+        """Add a piece. If its ids are another table's, `renumber` maps them, in place, to this one's."""
+        if not len(ids):
+            return
+        if len(self._counts) < len(self.table):
+            self._counts = np.pad(self._counts, (0, len(self.table)))
+        self.sentences += tally(ids, self._counts, renumber)
+        self.mid_sentence = ids[-1] != BREAK
+        self._memory += ids.data
+        if self._file or len(self._memory) > MEMORY_BUDGET:
+            # The file has no name, so the system removes it however the process ends.
+            self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
+            self._file.write(self._memory)
+            self._memory = bytearray()
+
+    def finish(self) -> tuple[Array, Array]:
+        """The whole stream, and the count of each id."""
+        counts = np.pad(self._counts, (0, len(self.table)))[: len(self.table)].copy()
+        if self._file is None:
+            return np.frombuffer(self._memory, dtype=np.int32), counts
+        with self._file:
+            self._file.flush()
+            return np.asarray(np.memmap(self._file, dtype=np.int32, mode="r")), counts

@@ -1,0 +1,20 @@
+"""The errors that a user's input can cause. Each message names the cause, the place and the remedy."""
+
+
+class CorpusError(ValueError):
+    """A corpus, table or graph that cannot be read or trained on."""
+
+
+class FormatError(ValueError):
+    """A file that is damaged, or is not of the kind expected."""
+
+
+class DivergenceError(FloatingPointError, ValueError):
+    """Training blew up, and the weights are of no use."""
+
+
+class UnknownKeyError(KeyError):
+    """A key that has no vector."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])  # KeyError would wrap the message in quotes.

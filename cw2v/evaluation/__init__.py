@@ -1,0 +1,1 @@
+"""Scores for a set of vectors, always with the share of the test that they cover."""

@@ -1,0 +1,15 @@
+"""Matches the words of a test set with keys."""
+
+from collections.abc import Callable
+
+from cw2v.arrays import Key
+
+
+def folding(case_insensitive: bool) -> Callable[[Key], str]:
+    """How a key is spelt for comparison. Upper case is what gensim uses, and reports."""
+    return (lambda key: str(key).upper()) if case_insensitive else str
+
+
+def first_rows(spellings: list[str]) -> dict[str, int]:
+    """Of the keys that are spelt alike, the first, which is the most frequent, stands for all."""
+    return dict(zip(reversed(spellings), reversed(range(len(spellings))), strict=True))

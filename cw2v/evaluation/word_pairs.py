@@ -1,0 +1,82 @@
+"""Agreement with people's ratings of how alike two words are."""
+
+import csv
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cw2v.arrays import Array, Key, PathLike
+from cw2v.errors import FormatError
+from cw2v.evaluation.lookup import first_rows, folding
+from cw2v.files import text_lines
+from cw2v.search import unit
+
+
+class PairScore(NamedTuple):
+    pearson: Any
+    """SciPy's result: (statistic, pvalue)."""
+    spearman: Any
+    oov_ratio: float
+    """The percentage of pairs that have an unknown word."""
+
+    @property
+    def coverage(self) -> float:
+        return 1 - self.oov_ratio / 100
+
+
+def split_pair(line: str, delimiter: str | None) -> list[str]:
+    """The line's fields, by the first separator that gives three."""
+    for separator in [delimiter] if delimiter else "\t;,":
+        cells = next(csv.reader([line], delimiter=separator)) if len(separator) == 1 else line.split(separator)
+        fields = [cell.strip() for cell in cells if cell.strip()]
+        if len(fields) in (0, 3) or delimiter:
+            return fields
+    return line.split()
+
+
+def rating(text: str) -> float:
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return math.nan
+
+
+def read_pairs(path: PathLike, delimiter: str | None, encoding: str) -> list[tuple[str, str, float]]:
+    pairs: list[tuple[str, str, float]] = []
+    header_allowed = True
+    for number, line in enumerate(text_lines(path, encoding), 1):
+        if line.lstrip('" ').startswith("#") or not (fields := split_pair(line[:10_000], delimiter)):
+            continue
+        if len(fields) == 3 and math.isfinite(score := rating(fields[2])):
+            pairs.append((fields[0], fields[1], score))
+        elif not (header_allowed and len(fields) == 3):
+            raise FormatError(f"{path}, line {number}: expected two words and a score, found {line!r:.80}")
+        header_allowed = False
+    return pairs
+
+
+def evaluate_pairs(
+    keys: list[Key],
+    vectors: Array,
+    path: PathLike,
+    delimiter: str | None,
+    encoding: str,
+    case_insensitive: bool,
+    unknown_is_zero: bool,
+) -> PairScore:
+    from scipy import stats
+
+    fold = folding(case_insensitive)
+    rows = first_rows(list(map(fold, keys)))
+    pairs = read_pairs(path, delimiter, encoding)
+    found = np.array([rows.get(fold(word), -1) for pair in pairs for word in pair[:2]], int).reshape(-1, 2)
+    known = (found >= 0).all(axis=1)
+    if known.sum() < 2:
+        raise ValueError(f"{path}: only {known.sum()} of its {len(pairs)} pairs have both words, too few to score")
+    cosines = np.zeros(len(pairs))
+    cosines[known] = (unit(vectors[found[known, 0]]) * unit(vectors[found[known, 1]])).sum(axis=1)
+    used = known | unknown_is_zero
+    ratings, cosines = np.array([pair[2] for pair in pairs])[used], cosines[used]
+    unknown = 100 * float((~known).mean())
+    return PairScore(stats.pearsonr(ratings, cosines), stats.spearmanr(ratings, cosines), unknown)

@@ -1,0 +1,155 @@
+"""Finding, opening and safely writing files."""
+
+import bz2
+import errno
+import glob
+import gzip
+import io
+import lzma
+import os
+import stat
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path, PurePath
+from typing import IO, Any
+
+from cw2v.arrays import PathLike
+from cw2v.errors import FormatError
+
+OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+UNPACKING_ERRORS = (EOFError, OSError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
+BLOCK = 1 << 20
+
+
+def is_clutter(path: PurePath) -> bool:
+    """Whether this is a hidden file, or one that a file manager or an interpreter left."""
+    left = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+    return any(part.startswith(".") or part in left for part in path.parts)
+
+
+def find_files(sources: Iterable[PathLike]) -> list[Path]:
+    """The files that these files, folders and globs stand for. Each folder and glob is sorted."""
+    found = []
+    for source in sources:
+        if not os.fspath(source):
+            raise FileNotFoundError("the path is empty")
+        path = Path(source).expanduser()
+        matches = [path] if path.exists() else sorted(map(Path, glob.glob(str(path), recursive=True)))
+        if not matches:
+            raise FileNotFoundError(errno.ENOENT, "no such file or folder", str(source))
+        # A glob such as docs/** matches both a folder and its files, and each file counts once.
+        files = dict.fromkeys(file for match in matches for file in files_under(match))
+        if not files:
+            raise FileNotFoundError(errno.ENOENT, "no files in this folder", str(source))
+        found.extend(files)
+    return found
+
+
+def files_under(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    entries = [entry for entry in sorted(path.iterdir()) if not is_clutter(PurePath(entry.name))]
+    return [file for entry in entries for file in files_under(entry)]
+
+
+@contextmanager
+def unpacking(name: object) -> Iterator[None]:
+    """Name the file in the errors that decompression raises."""
+    try:
+        yield
+    except UNPACKING_ERRORS as error:
+        if getattr(error, "errno", None):
+            raise
+        raise FormatError(f"{name} is damaged, or not compressed as its name says: {error}") from error
+
+
+def open_members(path: PathLike) -> Iterator[tuple[str, IO[bytes]]]:
+    """The name and unpacked content of a file, or of each file in a zip archive."""
+    suffix = Path(path).suffix.lower()
+    with unpacking(path):
+        if suffix != ".zip":
+            with OPENERS.get(suffix, open)(path, "rb") as stream:
+                yield str(path), stream
+            return
+        with zipfile.ZipFile(path) as archive:
+            for member in sorted(archive.infolist(), key=lambda member: member.filename):
+                if member.flag_bits & 1:
+                    raise FormatError(f"{path} is encrypted: unpack it first")
+                if not member.is_dir() and not is_clutter(PurePath(member.filename)):
+                    with archive.open(member) as stream:
+                        yield f"{path}/{member.filename}", stream
+
+
+def text_blocks(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
+    """A file's text in pieces, with each line ended by "\\n" and no byte order mark."""
+    for name, stream in open_members(path):
+        line, block = 1, "\n"
+        # With surrogateescape a bad byte survives as a character, so its line can be named.
+        with io.TextIOWrapper(stream, encoding, "surrogateescape") as text, unpacking(name):
+            try:
+                for number, block in enumerate(iter(partial(text.read, BLOCK), "")):
+                    check_text(block, name, line, encoding)
+                    yield block if number else block.removeprefix("\ufeff")
+                    line += block.count("\n")
+            except UnicodeError as error:
+                raise not_text(name, line, encoding) from error
+        if not block.endswith("\n"):
+            yield "\n"
+
+
+def check_text(block: str, name: str, line: int, encoding: str) -> None:
+    bad = block.find("\0")
+    try:
+        if not block.isascii():
+            block.encode("utf-16")
+    except UnicodeEncodeError as error:
+        bad = error.start
+    if bad >= 0:
+        raise not_text(name, line + block.count("\n", 0, bad), encoding)
+
+
+def not_text(name: str, line: int, encoding: str) -> FormatError:
+    return FormatError(
+        f"{name}, line {line}: this is not {encoding} text. If it is text, name its encoding with "
+        "encoding= (--encoding), such as utf-16 or latin-1"
+    )
+
+
+def text_lines(path: PathLike, encoding: str = "utf-8") -> list[str]:
+    """The lines of a small file."""
+    return "".join(text_blocks(path, encoding)).split("\n")[:-1]
+
+
+def check_writable(path: PathLike) -> Path:
+    """The real path of an output file. Call it before long work, to fail early."""
+    target = Path(os.path.realpath(Path(path).expanduser()))
+    if target.is_dir():
+        raise IsADirectoryError(errno.EISDIR, "the output is a folder; name a file", str(path))
+    if target.exists() and not target.is_file():
+        raise OSError(errno.EINVAL, "the output is not a regular file", str(path))
+    if not target.parent.is_dir():
+        raise FileNotFoundError(errno.ENOENT, "the output's folder does not exist", str(path))
+    if not os.access(target.parent, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
+        raise PermissionError(errno.EACCES, "no permission to write", str(path))
+    return target
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Give a temporary path that replaces `path` once it is written and synced, or else is removed."""
+    target = check_writable(path)
+    temporary = target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.tmp")
+    temporary.touch(exist_ok=False)
+    try:
+        mode = stat.S_IMODE((target if target.exists() else temporary).stat().st_mode)
+        temporary.chmod(0o600)
+        yield temporary
+        with temporary.open("rb+") as written:
+            os.fsync(written.fileno())
+        temporary.chmod(mode)
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)

@@ -1,0 +1,181 @@
+"""What every trained model shares: its settings, weights, history and training loop."""
+
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from cw2v.arrays import Array, PathLike, first_bad_row
+from cw2v.callbacks import StopTraining, hooks_by_event
+from cw2v.config import Config
+from cw2v.formats.model_file import reading_model_file, write_model_file
+from cw2v.threads import thread_count
+from cw2v.training.driver import Driver, Epoch, diverged
+from cw2v.training.progress import Progress
+from cw2v.training.schedule import Schedule
+from cw2v.training.sources import Source, private_batch_tokens
+from cw2v.training.state import State
+from cw2v.training.step import make_kernel
+from cw2v.training.weights import padded
+from cw2v.vectors import KeyedVectors
+from cw2v.vocabulary import Vocabulary
+
+logger = logging.getLogger("cw2v")
+
+
+class Model(ABC):
+    """The base of the trainable models. Each setting can be read and set as an attribute."""
+
+    config_type: ClassVar[type[Config]] = Config
+
+    def __init__(self, callbacks: Iterable[Any], progress: bool | None, settings: dict[str, Any]) -> None:
+        self.config = self.config_type().changed(**settings)
+        self.callbacks = list(callbacks or ())
+        self.progress = progress
+        self._state = State(KeyedVectors(self.config.vector_size))
+        self._training = False
+        hooks_by_event(self.callbacks)
+
+    @property
+    def wv(self) -> KeyedVectors:
+        """The vectors."""
+        return self._state.wv
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self._state.vocabulary
+
+    @property
+    def history(self) -> list[Epoch]:
+        """A record of each epoch that the model has had."""
+        return self._state.history
+
+    @property
+    def alpha(self) -> float:
+        """The first learning rate, given or chosen."""
+        return self.config.alpha or self._default_alpha()
+
+    @property
+    def epochs(self) -> int:
+        """The number of passes, given or chosen."""
+        return self.config.epochs or self._default_epochs()
+
+    @property
+    def workers(self) -> int:
+        return thread_count(self.config.workers)
+
+    def __getattr__(self, name: str) -> Any:
+        if name in self.config_type.rules():
+            return getattr(self.config, name)
+        hint = f": use model.wv.{name}" if name[0] != "_" and hasattr(KeyedVectors, name) else ""
+        raise AttributeError(f"{type(self).__name__} has no attribute {name!r}{hint}")
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "vector_size" and value != self.vector_size:
+            raise AttributeError("vector_size is fixed when a model is made")
+        if name in self.config_type.rules():
+            name, value = "config", self.config.changed(**{name: value})
+        super().__setattr__(name, value)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"callbacks": [], "_training": False}
+
+    def __repr__(self) -> str:
+        trained = f"{len(self.history)} epochs" if self.history else "untrained"
+        return f"<{type(self).__name__}: {len(self.wv):,} keys of size {self.vector_size}, {trained}>"
+
+    @abstractmethod
+    def _default_alpha(self) -> float: ...
+
+    @abstractmethod
+    def _default_epochs(self) -> int: ...
+
+    @abstractmethod
+    def train(self, *args: Any, **kwargs: Any) -> Any:
+        """Train the keys that the model has."""
+
+    def get_latest_training_loss(self) -> float:
+        """The loss summed over all examples since the latest training began. See `history` for means."""
+        return sum(epoch.loss * epoch.examples for epoch in self.history[self._state.run_start :])
+
+    def save(self, path: PathLike) -> None:
+        """Write all that queries and further training need to one file. An old file survives any failure."""
+        description, arrays = self._state.to_file()
+        write_model_file(path, {"kind": self._kind(), "config": vars(self.config)} | description, arrays)
+
+    @classmethod
+    def load(cls, path: PathLike, mmap: str | None = None) -> Self:
+        """Read a saved model. With `mmap="r"` the weights stay on disk until training copies them."""
+        kinds = {kind.__name__: kind for kind in Model.__subclasses__()}
+        with reading_model_file(path, mmap) as file:
+            kind = file.description["kind"]
+            if kind in kinds and (cls is Model or issubclass(cls, kinds[kind])):
+                model: Any = object.__new__(kinds[kind] if cls is Model else cls)
+                Model.__init__(model, (), None, file.description["config"])
+                model._state = State.from_file(file, model.vector_size)
+                return model
+        raise ValueError(f"{path} holds a {kind}, not a {cls.__name__}: open it with {kind}.load")
+
+    @classmethod
+    def _kind(cls) -> str:
+        return next(base.__name__ for base in cls.__mro__ if Model in base.__bases__)
+
+    def _check_idle(self) -> None:
+        if self._training:
+            raise RuntimeError("this model is being trained already")
+
+    def _schedule(self, epochs: int | None, alpha: float | None, min_alpha: float | None) -> Schedule:
+        """The schedule of one call, whose arguments override the settings for that call alone."""
+        given = {"epochs": epochs, "alpha": alpha, "min_alpha": min_alpha}
+        config = self.config.changed(**{name: value for name, value in given.items() if value is not None})
+        alpha, epochs = config.alpha or self.alpha, config.epochs or self.epochs
+        return Schedule(alpha, config.min_alpha, epochs, len(self.history))
+
+    def _fit(self, source: Source, rows: Array, schedule: Schedule, callbacks: Iterable[Any]) -> tuple[int, int]:
+        """Train on a source whose ids `rows` maps to rows. Returns the tokens trained and read."""
+        self._check_idle()
+        hooks = hooks_by_event(list(callbacks or ()) or self.callbacks)
+        state, config, counts = self._state, self.config, self.vocabulary.counts
+        state.check_finite()
+        logger.info("training %d keys for %d epochs from alpha %g", len(counts), schedule.epochs, schedule.alpha)
+        # Rows are padded while the kernel works on them, and `wv` looks through a view without the padding.
+        inputs = padded(state.wv.vectors, len(counts), config.vector_size)
+        state.wv.vectors = view = inputs[:, : config.vector_size]
+        state.run_start = len(self.history)
+        private_tokens = private_batch_tokens(source, schedule.epochs, self.workers)
+
+        def call(event: str) -> None:
+            for hook in hooks[event]:
+                hook(self)
+            if self._training and state.wv.vectors is not view:
+                raise RuntimeError("a callback replaced or resized wv.vectors: only edit them in place")
+
+        with ExitStack() as stack:
+            self._training = True
+            stack.callback(self._end_training)
+            stack.enter_context(suppress(StopTraining))
+            state.layer.prepare(counts, config)
+            kernel = make_kernel(config, inputs, state.layer, counts, rows, private_tokens)
+            driver = stack.enter_context(Driver(kernel, source, schedule, config.seed, self.workers))
+            progress = Progress(schedule, source.tokens, self.progress)
+            stack.callback(progress.close)
+            call("on_train_begin")
+            for epoch in range(schedule.epochs):
+                call("on_epoch_begin")
+                self.history.append(record := driver.run_epoch(epoch, progress.report))
+                logger.info("epoch %d: loss %.4f, %.2f s", epoch + 1, record.loss, record.seconds)
+                progress.end_epoch(record.loss)
+                call("on_epoch_end")
+        if first_bad_row(state.wv.vectors) is not None:
+            raise diverged(schedule.alpha)
+        with suppress(StopTraining):
+            call("on_train_end")
+        run = self.history[state.run_start :]
+        return sum(epoch.tokens_trained for epoch in run), sum(epoch.tokens_read for epoch in run)
+
+    def _end_training(self) -> None:
+        self._training = False
+        self.wv.vectors = np.ascontiguousarray(self.wv.vectors)

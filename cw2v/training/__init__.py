@@ -1,0 +1,1 @@
+"""From batches of ids to trained weights."""

@@ -1,0 +1,43 @@
+"""The progress bar."""
+
+import sys
+from typing import Any
+
+from cw2v.training.schedule import Schedule
+
+
+def someone_is_watching() -> bool:
+    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+
+
+class Progress:
+    """Shows rate, loss and time left on stderr. With `show=None`, only on a terminal or in a notebook."""
+
+    def __init__(self, schedule: Schedule, epoch_tokens: int, show: bool | None) -> None:
+        self._epochs = schedule.epochs
+        self._epoch_tokens = epoch_tokens
+        self._epoch = 0
+        self._bar: Any = None
+        if someone_is_watching() if show is None else show:
+            from tqdm import tqdm
+
+            layout = "{desc} {percentage:3.0f}%|{bar}| {rate_fmt}, {remaining} left{postfix}"
+            total = epoch_tokens * schedule.epochs
+            self._bar = tqdm(total=total, unit=" tokens", unit_scale=True, bar_format=layout, smoothing=0.1)
+            self.report(0)
+
+    def report(self, tokens_read: int) -> None:
+        if self._bar is not None:
+            self._bar.set_description_str(f"epoch {self._epoch + 1}/{self._epochs}", refresh=False)
+            done = self._epoch * self._epoch_tokens + min(tokens_read, self._epoch_tokens)
+            self._bar.update(done - self._bar.n)
+
+    def end_epoch(self, loss: float) -> None:
+        self.report(self._epoch_tokens)
+        self._epoch += 1
+        if self._bar is not None:
+            self._bar.set_postfix_str(f"loss {loss:.4f}", refresh=False)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()

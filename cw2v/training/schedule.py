@@ -1,0 +1,36 @@
+"""How long and how fast to learn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cw2v.config import Config
+
+# (tokens, epochs), joined by straight lines on log scales. docs/training.md has the measurements.
+EPOCHS_BY_SIZE = ((5_000, 100), (60_000, 40), (1_000_000, 20), (4_000_000, 12), (15_000_000, 5))
+
+
+def default_epochs(tokens: int) -> int:
+    sizes, epochs = np.log(EPOCHS_BY_SIZE).T
+    return round(float(np.exp(np.interp(np.log(max(tokens, 1)), sizes, epochs))))
+
+
+def default_alpha(config: Config) -> float:
+    if config.sg and config.hs:
+        return 0.025
+    return 0.05
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """A learning rate that falls linearly over some epochs."""
+
+    alpha: float
+    min_alpha: float
+    epochs: int
+    first_epoch: int = 0
+    """Epochs that the model has had already. Later ones get other random numbers."""
+
+    def rate(self, epochs_done: float) -> float:
+        last = min(self.min_alpha, self.alpha)
+        return self.alpha + (last - self.alpha) * epochs_done / self.epochs

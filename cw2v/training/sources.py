@@ -1,0 +1,45 @@
+"""What the driver trains on: anything that offers numbered batches of ids."""
+
+from typing import Protocol
+
+from cw2v.arrays import Array
+from cw2v.corpus import Corpus
+
+
+class Source(Protocol):
+    batches: int
+    """Batches in an epoch."""
+    tokens: int
+    """Tokens in an epoch, for the progress bar."""
+
+    def batch(self, epoch: int, number: int) -> tuple[Array, int, int]:
+        """(ids, begin, end): ids[begin:end] are the centres, and their windows may reach beyond."""
+
+
+def batch_length(batch_words: int | None, tokens: int, epochs: int, threads: int) -> int:
+    """The tokens in a batch.
+
+    Long batches exchange hot rows less often, which is faster, but those rows grow stale. So the batches
+    in flight make up a thousandth of the run, and each thread has several in an epoch.
+    """
+    chosen = min(tokens * epochs // 1000, tokens // 16) // threads
+    return min(max(batch_words or chosen, 4096), 40_000)
+
+
+def private_batch_tokens(source: Source, epochs: int, threads: int) -> float:
+    """The length of a batch if threads should copy hot rows, or 0 for one thread or a very short run."""
+    threads = min(threads, source.batches)
+    return source.tokens / source.batches if threads > 1 and source.batches * epochs >= 100 * threads else 0
+
+
+class CorpusSource:
+    """Equal slices of a corpus. A cut may fall inside a sentence, since windows reach across it."""
+
+    def __init__(self, corpus: Corpus, length: int) -> None:
+        self._ids = corpus.ids
+        self.tokens = corpus.total_tokens
+        self.batches = -(-len(corpus.ids) // length)
+
+    def batch(self, epoch: int, number: int) -> tuple[Array, int, int]:
+        length = len(self._ids)
+        return self._ids, length * number // self.batches, length * (number + 1) // self.batches

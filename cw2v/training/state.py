@@ -1,0 +1,90 @@
+"""Everything that a model has learnt, and its place in the model file."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from cw2v._native.keytable import from_packed
+from cw2v.arrays import Array, first_bad_row
+from cw2v.formats.model_file import ModelFile, key_arrays, require
+from cw2v.training.driver import Epoch
+from cw2v.training.tree import Tree
+from cw2v.training.weights import OutputLayer, initial_vectors
+from cw2v.vectors import KeyedVectors
+from cw2v.vocabulary import Vocabulary
+
+
+@dataclass
+class State:
+    wv: KeyedVectors
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    layer: OutputLayer = field(default_factory=OutputLayer)
+    history: list[Epoch] = field(default_factory=list)
+    run_start: int = 0
+    """Where the latest training began in `history`."""
+    corpus_count: int = 0
+    corpus_total_words: int = 0
+
+    def adopt_added_keys(self) -> None:
+        """Bring keys that the user added to `wv` into the vocabulary, whose rows must match."""
+        keys, known = self.wv.index_to_key, len(self.vocabulary)
+        if keys[:known] != self.vocabulary.keys or len(self.wv.vectors) != len(keys):
+            raise ValueError(
+                "the keys or rows of model.wv were removed, renamed or reordered, and no longer match "
+                "the model; model.wv.save still saves the vectors"
+            )
+        if len(keys) > known:
+            self.vocabulary = self.vocabulary.extended(keys[known:])
+            self.wv.counts = self.vocabulary.counts
+
+    def grow(self, vocabulary: Vocabulary, seed: int) -> None:
+        """Take a vocabulary that starts with the present keys, and give the others random vectors."""
+        old, new = len(self.wv), len(vocabulary) - len(self.wv)
+        if new:
+            self.wv._append(vocabulary.keys[old:], initial_vectors(old, new, self.wv.vector_size, seed))
+        self.vocabulary, self.wv.counts = vocabulary, vocabulary.counts
+
+    def matrices(self) -> dict[str, Array]:
+        matrices = {"output_weights": self.layer.output_weights, "node_weights": self.layer.node_weights}
+        return {name: matrix[:, : self.wv.vector_size] for name, matrix in matrices.items() if matrix is not None}
+
+    def check_finite(self) -> None:
+        if (row := first_bad_row(self.wv.vectors)) is not None:
+            raise ValueError(f"the vector of {self.wv.index_to_key[row]!r} holds NaN or infinity: replace it")
+        for name, matrix in self.matrices().items():
+            if (row := first_bad_row(matrix)) is not None:
+                raise ValueError(f"row {row} of the model's {name} holds NaN or infinity: train a new model")
+
+    def to_file(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        self.adopt_added_keys()
+        arrays = self.wv._arrays() | self.matrices() | key_arrays("seen", self.vocabulary.seen.packed())
+        arrays |= {"seen.counts": self.vocabulary.seen_counts, "seen.members": self.vocabulary.members}
+        if self.layer.tree:
+            arrays |= {f"tree.{name}": links for name, links in vars(self.layer.tree).items()}
+        numbers = {name: getattr(self, name) for name in ("run_start", "corpus_count", "corpus_total_words")}
+        return {"history": [vars(epoch) for epoch in self.history], "numbers": numbers}, arrays
+
+    @classmethod
+    def from_file(cls, file: ModelFile, size: int) -> "State":
+        wv = KeyedVectors._from_file(file)
+        require(wv.vector_size == size, "its vectors are not of its vector_size")
+        seen = from_packed(*file.packed_keys("seen"))
+        counts = file.array("seen.counts", "I64", len(seen))
+        require((counts >= 0).all() and counts.sum(dtype=np.float64) < 2.0**62, "a count is out of range")
+        vocabulary = Vocabulary(seen, counts, file.array("seen.members", "I64", len(wv)))
+        require(vocabulary.keys == wv.index_to_key, "its vocabulary does not match its vectors")
+        layer = OutputLayer()
+        if "output_weights" in file:
+            layer.output_weights = file.array("output_weights", "F32", None, size)
+            require(len(layer.output_weights) <= len(wv), "output_weights has too many rows")
+        if "node_weights" in file:
+            layer.node_weights = file.array("node_weights", "F32", None, size)
+            nodes = len(layer.node_weights)
+            leaf_links = file.array("tree.leaf_links", "I64", nodes + 1)
+            layer.tree = Tree(leaf_links, file.array("tree.node_links", "I64", nodes))
+            require(nodes < len(wv) and layer.tree.is_valid(), "its tree is not a tree over its keys")
+        require(layer.tree or "tree.leaf_links" not in file, "its tree has no weights")
+        history = [Epoch(**epoch) for epoch in file.description["history"]]
+        numbers = {name: int(value) for name, value in file.description["numbers"].items()}
+        return cls(wv, vocabulary, layer, history, **numbers)

@@ -1,0 +1,52 @@
+"""Assembles a kernel for one run."""
+
+from typing import Any
+
+import numpy as np
+
+from cw2v._native.sampling import alias_table
+from cw2v.arrays import Array
+from cw2v.config import Config
+from cw2v.kernels import load_kernel
+from cw2v.training.distributions import keep_probabilities, noise_probabilities, token_table
+from cw2v.training.weights import OutputLayer
+
+HOT_VISITS = 4  # A row that a batch visits this often is cheaper to copy than to share.
+
+
+def hot_row_count(visits: Array) -> int:
+    """How many of the first rows are hot. Rows are in order of frequency, apart from later additions."""
+    cold = visits < HOT_VISITS
+    return int(cold.argmax()) if cold.any() else len(visits)
+
+
+def make_kernel(
+    config: Config, inputs: Array, layer: OutputLayer, counts: Array, rows: Array, private_tokens: float = 0
+) -> Any:
+    """`inputs` and `layer` are in the kernel's layout. `rows` maps the source's ids to rows.
+
+    `private_tokens` is the length of a batch if batches are to work on copies of the hot rows, or else 0.
+    """
+    keep, noise = keep_probabilities(counts, config.sample), noise_probabilities(counts, config.ns_exponent)
+    visits = counts * keep * (private_tokens / counts.sum())
+    output_visits = visits + noise * visits.sum() * config.negative / 4  # A drawn negative is used 4 times.
+    path_offsets, path_links, node_visits = None, None, np.zeros(0)
+    if config.hs and layer.tree:
+        path_offsets, path_links = layer.tree.paths()
+        node_visits = layer.tree.node_totals(visits)
+    return load_kernel().Kernel(
+        input_weights=inputs,
+        output_weights=layer.output_weights if config.negative else None,
+        node_weights=layer.node_weights if config.hs else None,
+        tokens=token_table(rows, keep),
+        noise_table=alias_table(noise),
+        path_offsets=path_offsets,
+        path_links=path_links,
+        size=config.vector_size,
+        window=config.window,
+        negative=config.negative,
+        skip_gram=config.sg,
+        cbow_mean=config.cbow_mean,
+        shrink_windows=config.shrink_windows,
+        hot_rows=tuple(map(hot_row_count, (visits, output_visits, node_visits))),
+    )

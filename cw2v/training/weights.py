@@ -1,0 +1,49 @@
+"""A model's matrices, and their layout during training."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cw2v.arrays import Array, is_padded, padded_zeros, row_blocks
+from cw2v.config import Config
+from cw2v.training.tree import Tree
+
+
+def initial_vectors(first_row: int, rows: int, size: int, seed: int) -> Array:
+    """Uniform in [-1 / size, 1 / size)."""
+    vectors = np.empty((rows, size), dtype=np.float32)
+    random = np.random.default_rng([seed, first_row])
+    for block in row_blocks(rows, size):
+        random.random(out=vectors[block], dtype=np.float32)
+        vectors[block] -= 0.5
+        vectors[block] *= 2 / size
+    return vectors
+
+
+def padded(matrix: Array | None, rows: int, size: int) -> Array:
+    """The matrix in the kernel's layout, copied if need be, with zeros for the rows that it lacks."""
+    if matrix is not None and len(matrix) == rows and is_padded(matrix):
+        return matrix
+    result = padded_zeros(rows, size)
+    if matrix is not None:
+        result[: len(matrix), :size] = matrix[:, :size]
+    return result
+
+
+@dataclass
+class OutputLayer:
+    """What training needs beside the vectors. Its rows may be padded, and those of new keys missing."""
+
+    output_weights: Array | None = None
+    """A row for each key, under negative sampling."""
+    node_weights: Array | None = None
+    """A row for each inner node of `tree`, under hierarchical softmax."""
+    tree: Tree | None = None
+
+    def prepare(self, counts: Array, config: Config) -> None:
+        """Put what these settings train into the kernel's layout, with a row for every key."""
+        if config.negative:
+            self.output_weights = padded(self.output_weights, len(counts), config.vector_size)
+        if config.hs:
+            self.tree = self.tree.grown(counts) if self.tree else Tree.huffman(counts)
+            self.node_weights = padded(self.node_weights, len(counts) - 1, config.vector_size)

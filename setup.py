@@ -1,0 +1,64 @@
+"""Builds the Cython extensions. The kernel is compiled once for each instruction set of the target CPU."""
+
+import os
+import sys
+import sysconfig
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+NATIVE = Path("cw2v/_native")
+
+# name: (floats in a vector, compiler flags)
+X86_KERNELS = {
+    "avx2": (8, ["-mavx2", "-mfma", "-mprfchw"]),
+    "avx512": (16, ["-mavx512f", "-mavx512vl", "-mfma", "-mprfchw"]),
+}
+ARM_KERNELS = {"neon": (4, [])}
+
+
+def vector_kernels() -> dict[str, tuple[int, list[str]]]:
+    """MSVC has no vector types, so Windows gets the BLAS kernel alone, as do other CPUs."""
+    target = os.environ.get("ARCHFLAGS") or sysconfig.get_platform()
+    x86, arm = "x86_64" in target, "arm64" in target or "aarch64" in target
+    if sys.platform == "win32" or x86 == arm:
+        return {}
+    return X86_KERNELS if x86 else ARM_KERNELS
+
+
+def extension(name: str, flags: list[str]) -> Extension:
+    common = [] if sys.platform == "win32" else ["-O3", "-g0", "-fno-wrapv", "-fno-trapping-math", "-fno-math-errno"]
+    return Extension(
+        f"cw2v._native.{name}",
+        [str(NATIVE / f"{name}.pyx")],
+        include_dirs=[str(NATIVE)],
+        depends=[str(NATIVE / "simd.h")],
+        extra_compile_args=common + flags,
+    )
+
+
+def vector_kernel(name: str, lanes: int, flags: list[str]) -> Extension:
+    # Forced inlining makes the tile sizes constants, which puts a tile's accumulators in registers.
+    inline = "-DCYTHON_INLINE=inline __attribute__((always_inline))"
+    return extension(f"kernel_{name}", [*flags, f"-DLANES={lanes}", "-ffp-contract=fast", inline])
+
+
+optional = {f"kernel_{name}" for name in X86_KERNELS | ARM_KERNELS}
+extensions = [extension(path.stem, []) for path in sorted(NATIVE.glob("*.pyx")) if path.stem not in optional]
+extensions += [vector_kernel(name, *target) for name, target in vector_kernels().items()]
+
+setup(
+    ext_modules=cythonize(
+        extensions,
+        build_dir="build/cython",
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": False,
+            "wraparound": False,
+            "initializedcheck": False,
+            "cdivision": True,
+        },
+    ),
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)
