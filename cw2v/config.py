@@ -1,4 +1,4 @@
-"""Training settings, with their defaults, checks and descriptions. The command line is generated from them."""
+"""Training settings, with their defaults, checks and descriptions, from which the CLI is generated."""
 
 import difflib
 import math
@@ -50,9 +50,11 @@ class Rule:
         raise ValueError(f"{name} must be {wanted}, not {value!r}")
 
 
-def setting(default: Any, kind: type, help: str, *limits: float, special: tuple[Any, ...] = ()) -> Any:
+def setting(
+    default: Any, kind: type, help: str, low: float = 0, high: float = math.inf, special: tuple[Any, ...] = ()
+) -> Any:
     special += (None,) if default is None else ()
-    return field(default=default, metadata={"rule": Rule(kind, help, *limits, special=special)})
+    return field(default=default, metadata={"rule": Rule(kind, help, low, high, special)})
 
 
 @dataclass(frozen=True)
@@ -88,19 +90,27 @@ class Config(Settings):
     window: int = setting(5, int, "the farthest that a context word is from the centre", 1, 1_000_000_000)
     min_count: int = setting(5, int, "drop keys that occur fewer times than this")
     max_final_vocab: int | None = setting(None, int, "keep at most this many keys, the most frequent", 2)
-    sample: float = setting(1e-3, float, "thin out keys above this frequency (or count, if 1 or more); 0: off")
+    sample: float = setting(
+        1e-3, float, "thin out keys above this frequency (or count, if 1 or more); 0: off"
+    )
     sg: int = setting(0, bool, "1 for skip-gram, 0 for CBOW")
     hs: int = setting(0, bool, "1 for hierarchical softmax; with negative above 0, both are trained")
     negative: int = setting(5, int, "negative samples for each example; 0 turns them off", 0, 100_000)
-    ns_exponent: float = setting(0.75, float, "draw negatives in proportion to count to this power", -100, 100)
+    ns_exponent: float = setting(
+        0.75, float, "draw negatives in proportion to count to this power", -100, 100
+    )
     cbow_mean: int = setting(1, bool, "1 to average the context in CBOW, 0 to sum it")
     shrink_windows: int = setting(1, bool, "1 to draw each window's radius from 1 to window")
-    alpha: float | None = setting(None, float, "the first learning rate (default: chosen for the model)", 1e-12)
+    alpha: float | None = setting(
+        None, float, "the first learning rate (default: 0.05, more in a short run)", 1e-12
+    )
     min_alpha: float = setting(1e-4, float, "the last learning rate")
     epochs: int | None = setting(None, int, "passes over the corpus (default: chosen from its size)", 1)
     seed: int = setting(1, int, "the seed of all random choices")
     workers: int | None = setting(None, int, "threads (default: all usable CPUs)", 1, 4096, special=(-1,))
-    batch_words: int | None = setting(None, int, "tokens in a batch, held to 4,096-40,000 (default: chosen)", 1)
+    batch_words: int | None = setting(
+        None, int, "tokens in a batch, held to 4,096-40,000 (default: chosen)", 1
+    )
     compute_loss: int = setting(1, bool, "accepted from gensim; the loss is always computed")
 
     def __post_init__(self) -> None:

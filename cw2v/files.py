@@ -21,7 +21,7 @@ from cw2v.errors import FormatError
 
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 UNPACKING_ERRORS = (EOFError, OSError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
-BLOCK = 1 << 20
+BLOCK = 1 << 18  # characters
 
 
 def is_clutter(path: PurePath) -> bool:
@@ -32,7 +32,7 @@ def is_clutter(path: PurePath) -> bool:
 
 def find_files(sources: Iterable[PathLike]) -> list[Path]:
     """The files that these files, folders and globs stand for. Each folder and glob is sorted."""
-    found = []
+    found: list[Path] = []
     for source in sources:
         if not os.fspath(source):
             raise FileNotFoundError("the path is empty")
@@ -106,7 +106,7 @@ def check_text(block: str, name: str, line: int, encoding: str) -> None:
         if not block.isascii():
             block.encode("utf-16")
     except UnicodeEncodeError as error:
-        bad = error.start
+        bad = error.start if bad < 0 else min(bad, error.start)
     if bad >= 0:
         raise not_text(name, line + block.count("\n", 0, bad), encoding)
 

@@ -19,7 +19,7 @@ from cw2v.training.schedule import Schedule
 from cw2v.training.sources import Source, private_batch_tokens
 from cw2v.training.state import State
 from cw2v.training.step import make_kernel
-from cw2v.training.weights import padded
+from cw2v.training.weights import compacted, padded
 from cw2v.vectors import KeyedVectors
 from cw2v.vocabulary import Vocabulary
 
@@ -56,7 +56,7 @@ class Model(ABC):
     @property
     def alpha(self) -> float:
         """The first learning rate, given or chosen."""
-        return self.config.alpha or self._default_alpha()
+        return self.config.alpha or self._default_alpha(self.epochs)
 
     @property
     def epochs(self) -> int:
@@ -88,7 +88,7 @@ class Model(ABC):
         return f"<{type(self).__name__}: {len(self.wv):,} keys of size {self.vector_size}, {trained}>"
 
     @abstractmethod
-    def _default_alpha(self) -> float: ...
+    def _default_alpha(self, epochs: int) -> float: ...
 
     @abstractmethod
     def _default_epochs(self) -> int: ...
@@ -131,16 +131,21 @@ class Model(ABC):
         """The schedule of one call, whose arguments override the settings for that call alone."""
         given = {"epochs": epochs, "alpha": alpha, "min_alpha": min_alpha}
         config = self.config.changed(**{name: value for name, value in given.items() if value is not None})
-        alpha, epochs = config.alpha or self.alpha, config.epochs or self.epochs
+        epochs = config.epochs or self.epochs
+        alpha = config.alpha or self._default_alpha(epochs)
         return Schedule(alpha, config.min_alpha, epochs, len(self.history))
 
-    def _fit(self, source: Source, rows: Array, schedule: Schedule, callbacks: Iterable[Any]) -> tuple[int, int]:
+    def _fit(
+        self, source: Source, rows: Array, schedule: Schedule, callbacks: Iterable[Any]
+    ) -> tuple[int, int]:
         """Train on a source whose ids `rows` maps to rows. Returns the tokens trained and read."""
         self._check_idle()
         hooks = hooks_by_event(list(callbacks or ()) or self.callbacks)
         state, config, counts = self._state, self.config, self.vocabulary.counts
         state.check_finite()
-        logger.info("training %d keys for %d epochs from alpha %g", len(counts), schedule.epochs, schedule.alpha)
+        logger.info(
+            "training %d keys for %d epochs from alpha %g", len(counts), schedule.epochs, schedule.alpha
+        )
         # Rows are padded while the kernel works on them, and `wv` looks through a view without the padding.
         inputs = padded(state.wv.vectors, len(counts), config.vector_size)
         state.wv.vectors = view = inputs[:, : config.vector_size]
@@ -155,7 +160,7 @@ class Model(ABC):
 
         with ExitStack() as stack:
             self._training = True
-            stack.callback(self._end_training)
+            stack.callback(self._end_training, inputs, view, any(hooks.values()))
             stack.enter_context(suppress(StopTraining))
             state.layer.prepare(counts, config)
             kernel = make_kernel(config, inputs, state.layer, counts, rows, private_tokens)
@@ -176,6 +181,10 @@ class Model(ABC):
         run = self.history[state.run_start :]
         return sum(epoch.tokens_trained for epoch in run), sum(epoch.tokens_read for epoch in run)
 
-    def _end_training(self) -> None:
+    def _end_training(self, inputs: Array, view: Array, view_was_seen: bool) -> None:
         self._training = False
-        self.wv.vectors = np.ascontiguousarray(self.wv.vectors)
+        size = self.vector_size
+        if self.wv.vectors is view:
+            # A callback may have kept the view, which must not be scrambled.
+            self.wv.vectors = np.ascontiguousarray(view) if view_was_seen else compacted(inputs, size)
+        self._state.layer.compact(size)

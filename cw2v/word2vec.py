@@ -69,8 +69,8 @@ class Word2Vec(Model):
         """The number of tokens in the corpus that was counted last."""
         return self._state.corpus_total_words
 
-    def _default_alpha(self) -> float:
-        return default_alpha(self.config)
+    def _default_alpha(self, epochs: int) -> float:
+        return default_alpha(epochs, self._default_epochs())
 
     def _default_epochs(self) -> int:
         return default_epochs(int(self.vocabulary.seen_counts.sum()))
@@ -143,7 +143,7 @@ class Word2Vec(Model):
         if source is not None and not self.vocabulary.counts.any():
             self.build_vocab(source, update=True, encoding=encoding)
             source = None
-        if self._encoded and (source is None or (mark := identity(source)) and mark == self._encoded[0]):
+        if self._encoded and (source is None or ((mark := identity(source)) and mark == self._encoded[0])):
             corpus = self._encoded[1]
         elif source is None:
             raise CorpusError("there is nothing to train on: pass a corpus")
@@ -156,7 +156,9 @@ class Word2Vec(Model):
         length = batch_length(self.batch_words, corpus.total_tokens, schedule.epochs, self.workers)
         return self._fit(CorpusSource(corpus, length), rows, schedule, callbacks)
 
-    def predict_output_word(self, context_words_list: Iterable[Key], topn: int = 10) -> list[tuple[Key, float]]:
+    def predict_output_word(
+        self, context_words_list: Iterable[Key], topn: int = 10
+    ) -> list[tuple[Key, float]]:
         """The likeliest centre words for a context, by a softmax over the output layer's scores."""
         if (weights := self._state.matrices().get("output_weights")) is None:
             raise ValueError("predict_output_word needs a model that was trained with negative above 0")
@@ -176,7 +178,9 @@ def one_of(sentences: CorpusLike | None, corpus_file: CorpusLike | None) -> Corp
 def identity(source: object) -> list[object]:
     """Equal for two sources only if one reading serves both. Empty for one that may have changed since."""
     if isinstance(source, str | os.PathLike):
-        return [(path.resolve(), path.stat().st_size, path.stat().st_mtime_ns) for path in find_files([source])]
+        return [
+            (path.resolve(), path.stat().st_size, path.stat().st_mtime_ns) for path in find_files([source])
+        ]
     return [source] if isinstance(source, Iterator) else []
 
 
@@ -184,5 +188,7 @@ def why_no_neighbours(corpus: Corpus) -> str:
     if not corpus.total_tokens:
         return "the corpus is empty (a generator can be read only once)"
     if has_neighbours(corpus.ids, np.zeros(len(corpus.table), dtype=np.int32)):
-        return "no sentence has two tokens that are in the vocabulary; lower min_count, or add them with update"
+        return (
+            "no sentence has two tokens that are in the vocabulary; lower min_count, or add them with update"
+        )
     return "every sentence has only one token; put a whole sentence on each line, with spaces between tokens"

@@ -27,7 +27,7 @@ cdef inline void replace_worst(
 
 def keep_best(const float[:, ::1] scores, int64_t first_row, float[:, ::1] best, int64_t[:, ::1] best_rows):
     """Merge scores[q, j], that of row first_row + j, into the heap best[q], which starts as all -inf."""
-    cdef Py_ssize_t query, start, stop, j, width = scores.shape[1]
+    cdef Py_ssize_t query, start, stop, j, width = scores.shape[1], size = best.shape[1]
     cdef const float* line
     cdef float worst
     cdef int hits
@@ -40,7 +40,7 @@ def keep_best(const float[:, ::1] scores, int64_t first_row, float[:, ::1] best,
                     hits += line[j] > worst
                 for j in range(start, stop if hits else start):
                     if line[j] > best[query, 0]:
-                        replace_worst(&best[query, 0], &best_rows[query, 0], best.shape[1], line[j], first_row + j)
+                        replace_worst(&best[query, 0], &best_rows[query, 0], size, line[j], first_row + j)
 
 
 cdef inline float analogy_score(float a, float b, float c, bint multiply) noexcept nogil:

@@ -123,6 +123,7 @@ cdef class Kernel:
             batch.output_rows = copy_hot_rows(self.output_rows, &spare)
             batch.node_rows = copy_hot_rows(self.node_rows, &spare)
             batch.noise_random = seed
+            self.refresh_noise(&batch)
             batch.random = substream(seed, 0)
             first = self.select(&batch, &ids[start], begin - start)
             last = self.select(&batch, &ids[begin], end - begin)
@@ -238,10 +239,10 @@ cdef class Kernel:
             labels[count] = 1
             count += 1
             for i in range(self.negative):
-                if batch.noise_at == 0:
+                if batch.noise_at == self.noise_size:
                     self.refresh_noise(batch)
-                batch.noise_at -= 1
                 row = batch.noise[batch.noise_at]
+                batch.noise_at += 1
                 outputs[count] = row_at(rows, row)
                 labels[count] = 0
                 count += row != target
@@ -260,7 +261,7 @@ cdef class Kernel:
             batch.noise[i] = draw(table, self.noise_table.shape[0], next_random(&random))
             i += step
         batch.noise_random = random
-        batch.noise_at = self.noise_size
+        batch.noise_at = 0
         batch.noise_rounds += 1
 
     cdef void run(self, Batch* batch) noexcept nogil:

@@ -1,1 +1,2 @@
-from cw2v._native.kernel_blas import *
+from cw2v._native.kernel_blas import Kernel as Kernel
+from cw2v._native.kernel_blas import scan as scan

@@ -3,18 +3,26 @@
 from libc.string cimport memcpy, memset
 from scipy.linalg.cython_blas cimport saxpy, sdot
 
-from cw2v._native.tile cimport prefetch_row
+from cw2v._native.tile cimport LINE, prefetch_row
+
+cdef enum:
+    PART = 256  # Floats of a row that are updated at once.
+
+
+cdef inline int padded(Py_ssize_t size) noexcept nogil:
+    """With the padding included, BLAS needs no scalar tail."""
+    return (size + LINE - 1) // LINE * LINE
 
 
 cdef inline void add_row(float* out, const float* row, float scale, Py_ssize_t size) noexcept nogil:
-    cdef int length = (size + 15) // 16 * 16, one = 1  # With the padding, BLAS needs no scalar tail.
+    cdef int length = padded(size), one = 1
     saxpy(&length, &scale, <float*>row, &one, out, &one)
 
 
 cdef inline void score_tile(
     float** inputs, int m, float** outputs, int n, Py_ssize_t size, float* scores
 ) noexcept nogil:
-    cdef int length = (size + 15) // 16 * 16, one = 1, i, j
+    cdef int length = padded(size), one = 1, i, j
     for i in range(m):
         for j in range(n):
             scores[i * n + j] = sdot(&length, inputs[i], &one, outputs[j], &one)
@@ -23,13 +31,20 @@ cdef inline void score_tile(
 cdef inline void update_tile(
     float** inputs, int m, float** outputs, int n, Py_ssize_t size, const float* steps, float** upcoming
 ) noexcept nogil:
+    cdef float change[PART]  # An input must not move until the outputs have used it.
+    cdef Py_ssize_t at = 0, part
     cdef int i, j
-    for j in range(n):
-        prefetch_row(upcoming[j], size)
+    while at < size:
+        part = min(size - at, <Py_ssize_t>PART)
         for i in range(m):
-            add_row(inputs[i], outputs[j], steps[i * n + j], size)
-        for i in range(m):
-            add_row(outputs[j], inputs[i], steps[i * n + j], size)
+            memset(change, 0, padded(part) * sizeof(float))
+            for j in range(n):
+                if i == 0:
+                    prefetch_row(upcoming[j] + at, part)
+                add_row(change, outputs[j] + at, steps[i * n + j], part)
+                add_row(outputs[j] + at, inputs[i] + at, steps[i * n + j], part)
+            add_row(inputs[i] + at, change, 1, part)
+        at += part
 
 
 cdef inline void sum_rows(
@@ -51,7 +66,9 @@ cdef inline void spread_change(
         add_row(rows[i], after, scale, size)
 
 
-cdef inline void dot_and_square(const float* row, const float* other, Py_ssize_t size, float* out) noexcept nogil:
+cdef inline void dot_and_square(
+    const float* row, const float* other, Py_ssize_t size, float* out
+) noexcept nogil:
     cdef int length = size, one = 1
     out[0] = sdot(&length, <float*>row, &one, <float*>other, &one)
     out[1] = sdot(&length, <float*>row, &one, <float*>row, &one)

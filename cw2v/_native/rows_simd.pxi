@@ -164,7 +164,9 @@ cdef inline void add_row(float* out, const float* row, float scale, Py_ssize_t s
         at += LANES
 
 
-cdef inline void dot_and_square(const float* row, const float* other, Py_ssize_t size, float* out) noexcept nogil:
+cdef inline void dot_and_square(
+    const float* row, const float* other, Py_ssize_t size, float* out
+) noexcept nogil:
     """out[0] = row . other and out[1] = row . row, for rows without padding. Writes four floats."""
     cdef vec dot = splat(0), square = splat(0), late_dot = splat(0), late_square = splat(0), part
     cdef Py_ssize_t at = 0, i

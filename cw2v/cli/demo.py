@@ -15,14 +15,16 @@ from cw2v.corpus.text_files import encode_texts
 from cw2v.files import check_writable
 from cw2v.word2vec import Word2Vec
 
-WORDS = ["socket", "monday", "gzip", "thread", "cookie", "january", "sqrt", "red"]
+WORDS = ["socket", "monday", "gzip", "thread", "cookie", "utc", "sqrt", "red"]
 SKIPPED = {"site-packages", "dist-packages", "test", "tests", "idle_test", "encodings", "__pycache__"}
 LETTERS_ONLY = bytes(ord(c.lower() if c in string.ascii_letters else " ") for c in map(chr, range(256)))
 
 
 def register(commands: Any) -> None:
     parser = add_command(commands, "demo", demo)
-    parser.add_argument("-o", "--output", metavar="MODEL", help="also save the model, to try other commands on")
+    parser.add_argument(
+        "-o", "--output", metavar="MODEL", help="also save the model, to try other commands on"
+    )
 
 
 def library_texts() -> Iterator[str]:

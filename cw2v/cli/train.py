@@ -15,7 +15,9 @@ from cw2v.word2vec import Word2Vec
 
 def register(commands: Any) -> None:
     parser = add_command(commands, "train", train)
-    parser.add_argument("corpus", nargs="+", metavar="CORPUS", help="files, folders or globs; a sentence a line")
+    parser.add_argument(
+        "corpus", nargs="+", metavar="CORPUS", help="files, folders or globs; a sentence a line"
+    )
     parser.add_argument("-o", "--output", required=True, metavar="MODEL", help="the model file to write")
     add_encoding(parser)
     add_settings(parser, Config)

@@ -73,7 +73,9 @@ class Corpus:
             sentence += tokens[start:]
 
     def __repr__(self) -> str:
-        return f"<Corpus: {len(self):,} sentences, {self.total_tokens:,} tokens, {len(self.table):,} distinct>"
+        return (
+            f"<Corpus: {len(self):,} sentences, {self.total_tokens:,} tokens, {len(self.table):,} distinct>"
+        )
 
 
 CorpusLike: TypeAlias = Corpus | PathLike | Iterable[PathLike] | Iterable[Iterable[Key]] | Array

@@ -8,10 +8,12 @@ from cw2v._native.keytable import KeyTable
 from cw2v.arrays import Array
 from cw2v.corpus.stream import BREAK, StreamWriter
 from cw2v.errors import CorpusError
-from cw2v.files import BLOCK, text_blocks
+from cw2v.files import text_blocks
 from cw2v.threads import ordered_map
 
-LONGEST_TOKEN = 1 << 20  # characters
+# In characters:
+LONGEST_TOKEN = 1 << 20
+JOB = 1_000_000
 
 
 def whole_tokens(path: Path, encoding: str) -> Iterator[str]:
@@ -35,7 +37,7 @@ def jobs(texts: Iterable[str]) -> Iterator[str]:
     for text in texts:
         pieces.append(text)
         size += len(text)
-        if size > 1.5 * BLOCK:
+        if size > JOB:
             yield "".join(pieces)
             pieces, size = [], 0
     yield "".join(pieces)

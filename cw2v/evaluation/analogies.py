@@ -35,7 +35,9 @@ def read_questions(path: PathLike, encoding: str) -> list[tuple[str, list[list[s
         elif len(words) == 4:
             sections[-1][1].append(words)
         else:
-            raise FormatError(f"{path}, line {number}: expected four words or ': section', found {line!r:.80}")
+            raise FormatError(
+                f"{path}, line {number}: expected four words or ': section', found {line!r:.80}"
+            )
     if not any(questions for _, questions in sections):
         raise FormatError(f"{path} has no analogy questions")
     return sections if sections[0][1] else sections[1:]
@@ -58,7 +60,7 @@ def evaluate_analogies(
     sections = [(name, [tuple(map(fold, q)) for q in qs]) for name, qs in read_questions(path, encoding)]
     questions = [question for _, group in sections for question in group]
     asked = np.array([rows.get(word, -1) for question in questions for word in question]).reshape(-1, 4)
-    known = (asked >= 0).all(axis=1)
+    known = asked.min(axis=1) >= 0
     same_as = np.array([rows[spelling] for spelling in spellings] + [-1])
     answers = answer_analogies(vectors, asked[known, :3], same_as, MULTIPLIES[method.lower()])
     right = np.zeros(len(questions), dtype=bool)
@@ -80,6 +82,8 @@ def evaluate_analogies(
         }
 
     ends = np.cumsum([len(group) for _, group in sections]).tolist()
-    results = [summary(name, end - len(group), end) for (name, group), end in zip(sections, ends, strict=True)]
+    results = [
+        summary(name, end - len(group), end) for (name, group), end in zip(sections, ends, strict=True)
+    ]
     results.append(summary("Total accuracy", 0, len(questions)))
     return AnalogyScore(results[-1]["accuracy"], results)

@@ -28,7 +28,9 @@ class PairScore(NamedTuple):
 def split_pair(line: str, delimiter: str | None) -> list[str]:
     """The line's fields, by the first separator that gives three."""
     for separator in [delimiter] if delimiter else "\t;,":
-        cells = next(csv.reader([line], delimiter=separator)) if len(separator) == 1 else line.split(separator)
+        cells = (
+            next(csv.reader([line], delimiter=separator)) if len(separator) == 1 else line.split(separator)
+        )
         fields = [cell.strip() for cell in cells if cell.strip()]
         if len(fields) in (0, 3) or delimiter:
             return fields
@@ -73,7 +75,9 @@ def evaluate_pairs(
     found = np.array([rows.get(fold(word), -1) for pair in pairs for word in pair[:2]], int).reshape(-1, 2)
     known = (found >= 0).all(axis=1)
     if known.sum() < 2:
-        raise ValueError(f"{path}: only {known.sum()} of its {len(pairs)} pairs have both words, too few to score")
+        raise ValueError(
+            f"{path}: only {known.sum()} of its {len(pairs)} pairs have both words, too few to score"
+        )
     cosines = np.zeros(len(pairs))
     cosines[known] = (unit(vectors[found[known, 0]]) * unit(vectors[found[known, 1]])).sum(axis=1)
     used = known | unknown_is_zero

@@ -4,9 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cw2v.config import Config
-
-# (tokens, epochs), joined by straight lines on log scales. docs/training.md has the measurements.
+# (tokens, epochs), joined by straight lines on log scales.
 EPOCHS_BY_SIZE = ((5_000, 100), (60_000, 40), (1_000_000, 20), (4_000_000, 12), (15_000_000, 5))
 
 
@@ -15,10 +13,9 @@ def default_epochs(tokens: int) -> int:
     return round(float(np.exp(np.interp(np.log(max(tokens, 1)), sizes, epochs))))
 
 
-def default_alpha(config: Config) -> float:
-    if config.sg and config.hs:
-        return 0.025
-    return 0.05
+def default_alpha(epochs: int, wanted_epochs: int) -> float:
+    """0.05, or up to twice that to make up for a run that is short for its corpus."""
+    return round(0.05 * min(max(wanted_epochs / epochs, 1), 4) ** 0.5, 3)
 
 
 @dataclass(frozen=True)

@@ -30,9 +30,19 @@ def padded(matrix: Array | None, rows: int, size: int) -> Array:
     return result
 
 
+def compacted(matrix: Array, size: int) -> Array:
+    """A padded matrix without its padding, in the same memory. This scrambles other views of it."""
+    if matrix.shape[1] == size:
+        return matrix
+    result = matrix.reshape(-1)[: len(matrix) * size].reshape(-1, size)
+    for block in row_blocks(len(matrix), size):
+        result[block] = matrix[block, :size]  # NumPy buffers a copy that overlaps.
+    return result
+
+
 @dataclass
 class OutputLayer:
-    """What training needs beside the vectors. Its rows may be padded, and those of new keys missing."""
+    """What training needs beside the vectors. Rows are padded while it runs; new keys get theirs then."""
 
     output_weights: Array | None = None
     """A row for each key, under negative sampling."""
@@ -47,3 +57,8 @@ class OutputLayer:
         if config.hs:
             self.tree = self.tree.grown(counts) if self.tree else Tree.huffman(counts)
             self.node_weights = padded(self.node_weights, len(counts) - 1, config.vector_size)
+
+    def compact(self, size: int) -> None:
+        for name in ("output_weights", "node_weights"):
+            if (matrix := getattr(self, name)) is not None:
+                setattr(self, name, compacted(matrix, size))

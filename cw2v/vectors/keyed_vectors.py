@@ -49,7 +49,7 @@ class KeyedVectors(Queries):
         case_insensitive: bool = True,
         dummy4unknown: bool = False,
     ) -> PairScore:
-        """Correlate cosines with a file of `word word score` lines. Returns (pearson, spearman, % unknown)."""
+        """Correlate cosines with `word word score` lines. Returns (pearson, spearman, % unknown)."""
         keys = self.index_to_key[:restrict_vocab]
         return evaluate_pairs(keys, self.vectors, pairs, delimiter, encoding, case_insensitive, dummy4unknown)
 

@@ -63,7 +63,9 @@ class Queries(VectorStore):
             return scores
         rows = [self.get_index(item) - first_row for item in asked if item in self]
         scores[[row for row in rows if 0 <= row < len(scores)]] = -np.inf
-        return [(self.index_to_key[first_row + row], float(scores[row])) for row in search.top_rows(scores, topn)]
+        return [
+            (self.index_to_key[first_row + row], float(scores[row])) for row in search.top_rows(scores, topn)
+        ]
 
     def get_mean_vector(
         self,
@@ -77,7 +79,9 @@ class Queries(VectorStore):
         items = self._items(keys)
         weights = np.ones(len(items)) if weights is None else np.asarray(weights, dtype=float)
         if not items or weights.shape != (len(items),):
-            raise ValueError(f"expected one or more keys and as many weights, not {len(items)} and {weights.size}")
+            raise ValueError(
+                f"expected one or more keys and as many weights, not {len(items)} and {weights.size}"
+            )
         used = [i for i, item in enumerate(items) if not ignore_missing or is_vector(item) or item in self]
         vectors = np.reshape([self._vector(items[i], pre_normalize) for i in used], (-1, self.vector_size))
         mean = (weights[used] @ vectors / (np.abs(weights[used]).sum() or 1)).astype(np.float32)
@@ -134,7 +138,11 @@ class Queries(VectorStore):
         return self._ranking(search.scan(self.vectors[clip], query), topn, items, clip.indices(len(self))[0])
 
     def most_similar_cosmul(
-        self, positive: Any = None, negative: Any = None, topn: int | None = 10, restrict_vocab: int | None = None
+        self,
+        positive: Any = None,
+        negative: Any = None,
+        topn: int | None = 10,
+        restrict_vocab: int | None = None,
     ) -> Any:
         """As `most_similar`, but multiplying and dividing the similarities (3CosMul, Levy and Goldberg)."""
         positive, negative = self._items(positive), self._items(negative)

@@ -107,7 +107,7 @@ class VectorStore:
     def get_normed_vectors(self) -> Array:
         """A new matrix, with every row scaled to length 1."""
         normed = np.empty(self.vectors.shape, dtype=np.float32)
-        for block in row_blocks(*normed.shape):
+        for block in row_blocks(len(normed), self.vector_size):
             normed[block] = unit(self.vectors[block])
         return normed
 
@@ -126,7 +126,9 @@ class VectorStore:
             return
         weights = np.atleast_2d(weights)
         if weights.shape != (len(keys), self.vector_size):
-            raise ValueError(f"expected vectors of shape {(len(keys), self.vector_size)}, not {weights.shape}")
+            raise ValueError(
+                f"expected vectors of shape {(len(keys), self.vector_size)}, not {weights.shape}"
+            )
         if (bad := first_bad_row(weights)) is not None:
             raise ValueError(f"the vector for {keys[bad]!r} holds NaN or infinity")
         places = list(enumerate(keys))
@@ -153,7 +155,9 @@ class VectorStore:
         """A copy that has only these keys, in this order."""
         rows = np.array(list(dict.fromkeys(self._rows(keys).tolist())), dtype=np.int64)
         counts = None if self.counts is None else self.counts[rows]
-        return self.from_arrays([self.index_to_key[row] for row in rows], np.asarray(self.vectors[rows]), counts)
+        return self.from_arrays(
+            [self.index_to_key[row] for row in rows], np.asarray(self.vectors[rows]), counts
+        )
 
 
 def key_list(keys: Iterable[Key]) -> list[Key]:
@@ -175,7 +179,9 @@ class UnknownKey:
             if abs(len(text) - len(typed)) <= 2 and len(letters.symmetric_difference(text)) <= 3:
                 similar.setdefault(text, key)
         near = [repr(similar[text]) for text in difflib.get_close_matches(typed, similar, 3, 0.7)]
-        return f"there is no vector for {self._key!r}" + (f"; did you mean {' or '.join(near)}?" if near else "")
+        return f"there is no vector for {self._key!r}" + (
+            f"; did you mean {' or '.join(near)}?" if near else ""
+        )
 
     __repr__ = __str__
 
