@@ -13,7 +13,7 @@ from cw2v._native.tile cimport TILE_INPUTS, TILE_OUTPUTS
 cdef enum:
     TABLE_SIZE = 1024
     TABLE_RANGE = 8   # The table covers -8 < z < 8.
-    LOOKAHEAD = 12    # An output row is prefetched this many rows before its use.
+    LOOKAHEAD = 18    # An output row is prefetched this many rows before its use.
 
 
 cdef struct Logistic:
