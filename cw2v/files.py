@@ -153,3 +153,20 @@ def replacing(path: PathLike) -> Iterator[Path]:
         temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def content_suffix(path: PathLike) -> str:
+    """The ending that says what a file holds: ".txt" for "a.txt" and for "a.txt.gz"."""
+    name = PurePath(os.fspath(path).lower())
+    return (name.with_suffix("") if name.suffix in OPENERS else name).suffix
+
+
+@contextmanager
+def writing(path: PathLike) -> Iterator[IO[bytes]]:
+    """Open a file to be written as `replacing` does it, and compressed if its name says so."""
+    suffix = Path(path).suffix.lower()
+    if suffix == ".zip":
+        raise ValueError(f"cannot write {path}: to compress, end the name with .gz, .bz2 or .xz")
+    level = {"compresslevel": 6} if suffix == ".gz" else {}  # As the gzip command; 9 is far slower.
+    with replacing(path) as temporary, OPENERS.get(suffix, open)(temporary, "wb", **level) as file:
+        yield file

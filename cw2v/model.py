@@ -12,6 +12,8 @@ from cw2v.arrays import Array, PathLike, first_bad_row
 from cw2v.callbacks import StopTraining, hooks_by_event
 from cw2v.config import Config
 from cw2v.formats.model_file import reading_model_file, write_model_file
+from cw2v.plots import draw
+from cw2v.plots.charts import loss_chart
 from cw2v.threads import thread_count
 from cw2v.training.driver import Driver, Epoch, diverged
 from cw2v.training.progress import Progress
@@ -100,6 +102,10 @@ class Model(ABC):
     def get_latest_training_loss(self) -> float:
         """The loss summed over all examples since the latest training began. See `history` for means."""
         return sum(epoch.loss * epoch.examples for epoch in self.history[self._state.run_start :])
+
+    def plot_loss(self, path: PathLike | None = None, *, interactive: bool = False) -> Any:
+        """Draw the mean loss of each epoch, and return the figure, as `KeyedVectors.plot` does."""
+        return draw(loss_chart([epoch.loss for epoch in self.history]), path, interactive)
 
     def save(self, path: PathLike) -> None:
         """Write all that queries and further training need to one file. An old file survives any failure."""

@@ -104,7 +104,7 @@ def from_packed(const unsigned char[::1] text, const int64_t[::1] offsets):
 
 @cython.final
 cdef class KeyTable:
-    """Open addressing, at most half full. One thread at a time may add to a table."""
+    """Open addressing, at most five eighths full. One thread at a time may add to a table."""
 
     def __cinit__(self):
         self.mask = 127
@@ -141,7 +141,7 @@ cdef class KeyTable:
         if mask >= 1ULL << 31:
             with gil:
                 raise OverflowError("more than 2**29 distinct keys")
-        self.offsets = <int64_t*>resized(self.offsets, (mask // 2 + 2) * sizeof(int64_t))
+        self.offsets = <int64_t*>resized(self.offsets, (mask // 8 * 5 + 2) * sizeof(int64_t))
         cdef Slot* slots = <Slot*>resized(NULL, (mask + 1) * sizeof(Slot))
         memset(slots, 0xFF, (mask + 1) * sizeof(Slot))
         for i in range(self.mask + 1 if self.size else 0):
@@ -160,7 +160,7 @@ cdef class KeyTable:
         cdef Slot* slot = self.locate(key, length, fingerprint)
         if slot.id >= 0:
             return slot.id
-        if <uint64_t>self.size > self.mask // 2:
+        if <uint64_t>self.size > self.mask // 8 * 5:
             self.grow()
             slot = self.locate(key, length, fingerprint)
         cdef int64_t end = self.offsets[self.size] + length

@@ -11,6 +11,8 @@ from typing import Any
 from cw2v.arrays import Key, PathLike
 from cw2v.config import Settings
 from cw2v.files import check_writable
+from cw2v.formats.model_file import is_model_file
+from cw2v.text import printable
 from cw2v.vectors import KeyedVectors
 
 
@@ -69,12 +71,26 @@ def check_output(output: PathLike, inputs: Iterable[PathLike]) -> None:
         raise ValueError(f"{output} is also an input: write to another file")
 
 
-def add_vectors(parser: ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a cw2v file")
+def add_vectors(parser: ArgumentParser, optional: bool = False) -> None:
+    described = "a cw2v file, or vectors as word2vec, GloVe or fastText write them"
+    parser.add_argument("model", nargs="?" if optional else None, metavar="MODEL", help=described)
+    group = parser.add_argument_group("reading")
+    group.add_argument("--limit", type=positive, metavar="N", help="use only the first N vectors")
+    group.add_argument("--binary", type=int, choices=(0, 1), help="(default: told from the content)")
+    group.add_argument("--no-header", action="store_const", const=True, help="the first line is a vector")
+    group.add_argument("--encoding", default="utf-8", help="of another tool's file (default: utf-8)")
+    handlers = ("strict", "replace", "ignore")
+    group.add_argument("--unicode-errors", choices=handlers, default="strict", help="for broken characters")
 
 
 def load_vectors(options: Namespace) -> KeyedVectors:
-    return KeyedVectors.load(options.model, mmap="r")
+    if not is_model_file(options.model):
+        names = ("binary", "no_header", "limit", "encoding", "unicode_errors")
+        return KeyedVectors.load_word2vec_format(
+            options.model, **{name: vars(options)[name] for name in names}
+        )
+    wv = KeyedVectors.load(options.model, mmap="r")
+    return wv if options.limit is None else wv.subset(wv.index_to_key[: options.limit])
 
 
 def typed_key(wv: KeyedVectors, text: str) -> Key:
@@ -95,8 +111,3 @@ def print_table(rows: Iterable[Iterable[object]], align: str) -> None:
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         print("  ".join(f"{c:{a}{w}}" for c, a, w in zip(row, align, widths, strict=True)).rstrip())
-
-
-def printable(cell: object) -> str:
-    """A key from a file may hold control characters, which a terminal would obey."""
-    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in str(cell))

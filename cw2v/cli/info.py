@@ -5,20 +5,20 @@ from argparse import Namespace
 from typing import Any
 
 from cw2v._version import VERSION
-from cw2v.cli.common import add_command, add_json, load_vectors, print_json, print_table
-from cw2v.formats.model_file import reading_model_file
+from cw2v.cli.common import add_command, add_json, add_vectors, load_vectors, print_json, print_table
+from cw2v.formats.model_file import is_model_file, reading_model_file
 from cw2v.kernels import available_kernels, chosen_kernel
 from cw2v.threads import available_cpus
 
 
 def register(commands: Any) -> None:
     parser = add_command(commands, "info", info)
-    parser.add_argument("model", nargs="?", metavar="MODEL", help="a cw2v file")
+    add_vectors(parser, optional=True)
     add_json(parser)
 
 
 def info(options: Namespace) -> None:
-    """Describe a model, or else this installation and its kernel."""
+    """Describe a model or a file of vectors, or else this installation and its kernel."""
     facts = about_installation() if options.model is None else about_file(options)
     if options.json:
         return print_json(facts)
@@ -42,6 +42,8 @@ def about_installation() -> dict[str, Any]:
 def about_file(options: Namespace) -> dict[str, Any]:
     wv = load_vectors(options)
     facts = {"keys": len(wv), "vector_size": wv.vector_size, "first_keys": wv.index_to_key[:8]}
+    if not is_model_file(options.model):
+        return {"kind": "vectors from another tool"} | facts
     with reading_model_file(options.model) as file:
         facts = {"kind": file.description["kind"]} | facts
         if history := file.description.get("history"):

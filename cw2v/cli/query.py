@@ -21,6 +21,11 @@ def register(commands: Any) -> None:
     parser.add_argument("keys", nargs="+", metavar="KEY", help="several keys are added together")
     parser.add_argument("--negative", nargs="+", default=[], metavar="KEY", help="keys to subtract")
     add_ranking(parser)
+    parser = add_query(commands, "analogy", analogy)
+    for name in "abc":
+        parser.add_argument(name, metavar=name.upper())
+    add_ranking(parser)
+    add_query(commands, "odd-one-out", odd_one_out).add_argument("keys", nargs="+", metavar="KEY")
 
 
 def add_query(commands: Any, name: str, run: Any) -> ArgumentParser:
@@ -47,3 +52,24 @@ def similar(options: Namespace) -> None:
     wv = load_vectors(options)
     plus, minus = ([typed_key(wv, key) for key in keys] for keys in (options.keys, options.negative))
     print_ranking(wv.most_similar(plus, minus, options.topn, restrict_vocab=options.restrict_vocab), options)
+
+
+def analogy(options: Namespace) -> None:
+    """A is to B as C is to what?"""
+    wv = load_vectors(options)
+    a, b, c = (typed_key(wv, key) for key in (options.a, options.b, options.c))
+    print_ranking(wv.analogy(a, b, c, options.topn, options.restrict_vocab), options)
+
+
+def odd_one_out(options: Namespace) -> None:
+    """Name the key that does not belong with the others."""
+    if len(set(options.keys)) < 3:
+        raise ValueError("give at least three different keys")
+    wv = load_vectors(options)
+    keys = [typed_key(wv, key) for key in options.keys]
+    wv[keys]  # A misspelt key is an error here, where `doesnt_match` would only warn.
+    odd = wv.doesnt_match(keys)
+    if options.json:
+        print_json({"key": odd})
+    else:
+        print_table([[odd]], "<")

@@ -13,7 +13,7 @@ from cw2v.threads import ordered_map
 
 # In characters:
 LONGEST_TOKEN = 1 << 20
-JOB = 1_000_000
+JOB = 400_000
 
 
 def whole_tokens(path: Path, encoding: str) -> Iterator[str]:

@@ -37,6 +37,8 @@ def write_model_file(path: PathLike, description: dict[str, Any], arrays: dict[s
 
 def is_model_file(path: PathLike) -> bool:
     """Whether the file starts as safetensors does: with a 64-bit length, and then JSON."""
+    if Path(path).is_fifo():  # Looking would use up its first bytes.
+        return False
     with open(Path(path).expanduser(), "rb") as file:
         return file.read(10)[4:] == b'\0\0\0\0{"'
 

@@ -1,12 +1,19 @@
-"""The public face of a set of vectors: queries, with files and evaluation."""
+"""The public face of a set of vectors: queries, with evaluation, plots and files."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 from cw2v._native.keytable import pack_keys, unpack_keys
-from cw2v.arrays import Array, PathLike
+from cw2v.arrays import Array, Key, PathLike
 from cw2v.evaluation.analogies import AnalogyScore, evaluate_analogies
 from cw2v.evaluation.word_pairs import PairScore, evaluate_pairs
 from cw2v.formats.model_file import ModelFile, key_arrays, reading_model_file, require, write_model_file
+from cw2v.formats.word2vec_reader import read_word2vec
+from cw2v.formats.word2vec_writer import write_projector, write_word2vec
+from cw2v.plots import check_plot_path, draw
+from cw2v.plots.charts import map_chart
+from cw2v.text import printable
+from cw2v.vectors.alignment import best_rotation
 from cw2v.vectors.queries import Queries
 
 
@@ -52,6 +59,89 @@ class KeyedVectors(Queries):
         """Correlate cosines with `word word score` lines. Returns (pearson, spearman, % unknown)."""
         keys = self.index_to_key[:restrict_vocab]
         return evaluate_pairs(keys, self.vectors, pairs, delimiter, encoding, case_insensitive, dummy4unknown)
+
+    def align_to(self, other: "KeyedVectors", keys: Iterable[Key] | None = None) -> Self:
+        """A copy, rotated to lie as close as it can to `other` on `keys`, by default all that they share.
+
+        Cosines within the set do not change, and its vectors can then be compared with those of `other`.
+        """
+        keys = [key for key in self if key in other] if keys is None else list(keys)
+        rotation = best_rotation(self.vectors, self._rows(keys), other.vectors, other._rows(keys))
+        counts = None if self.counts is None else self.counts.copy()
+        return self.from_arrays(self.index_to_key, self.vectors @ rotation, counts)
+
+    def plot(
+        self,
+        keys: Iterable[Key] | Mapping[Any, Iterable[Key]] | None = None,
+        path: PathLike | None = None,
+        *,
+        pairs: Iterable[tuple[Key, Key]] = (),
+        method: str = "pca",
+        title: str | None = None,
+        interactive: bool = False,
+    ) -> Any:
+        """Draw keys on a plane by "pca" or "tsne", and return the figure.
+
+        `keys` is a list, or a dict of lists for a colour per group; by default the first 100. Each of `pairs`
+        gets an arrow. `path` ends in .png, .svg, .pdf or .html. The figure is plotly's for .html or if
+        `interactive`, and otherwise matplotlib's.
+        """
+        check_plot_path(path)
+        arrows = [(self.get_index(start), self.get_index(end)) for start, end in pairs]
+        if keys is None:
+            keys = [] if arrows else self.index_to_key[:100]
+        named = (
+            [(printable(name), group) for name, group in keys.items()] if isinstance(keys, Mapping) else None
+        )
+        groups: list[tuple[str | None, Any]] = [
+            (name, self._rows(group).tolist()) for name, group in named or [(None, keys)]
+        ]
+        groups += [(None, [arrow[side] for arrow in arrows]) for side in (0, 1)]
+        places: dict[int, int] = {}  # A key is drawn once, in its first group.
+        for number, (name, rows) in enumerate(groups):
+            groups[number] = name, [places.setdefault(row, len(places)) for row in rows if row not in places]
+        labels = [printable(self.index_to_key[row]) for row in places]
+        arrows = [(places[start], places[end]) for start, end in arrows]
+        return draw(
+            map_chart(self.vectors[list(places)], labels, groups, arrows, method, title), path, interactive
+        )
+
+    @classmethod
+    def load_word2vec_format(
+        cls,
+        fname: PathLike,
+        *,
+        binary: bool | None = None,
+        no_header: bool | None = None,
+        limit: int | None = None,
+        encoding: str = "utf-8",
+        unicode_errors: str = "strict",
+    ) -> Self:
+        """Read word2vec text or binary, GloVe or fastText .vec, plain or compressed, up to `limit` rows.
+
+        The kind is told from the content, unless `binary` or `no_header` says.
+        """
+        return cls.from_arrays(*read_word2vec(fname, binary, no_header, limit, encoding, unicode_errors))
+
+    def save_word2vec_format(
+        self,
+        fname: PathLike,
+        *,
+        binary: bool = False,
+        write_header: bool = True,
+        replace_spaces: str | None = None,
+    ) -> None:
+        """Write word2vec text, which reads back exactly, or binary; compressed for .gz, .bz2 or .xz.
+
+        A key with white space in it is refused, unless `replace_spaces` gives what to put there.
+        """
+        write_word2vec(fname, self.index_to_key, self.vectors, binary, write_header, replace_spaces)
+
+    def save_projector_format(
+        self, vectors_path: PathLike, metadata_path: PathLike, *, replace_spaces: str | None = None
+    ) -> None:
+        """Write the two TSV files that the TensorBoard projector loads."""
+        write_projector(vectors_path, metadata_path, self.index_to_key, self.vectors, replace_spaces)
 
     def save(self, path: PathLike) -> None:
         """Write the keys, vectors and counts to one file. An old file survives any failure."""

@@ -1,0 +1,74 @@
+"""`cw2v evaluate`."""
+
+from argparse import Namespace
+from typing import Any
+
+from cw2v.cli.common import (
+    add_command,
+    add_json,
+    add_vectors,
+    load_vectors,
+    positive,
+    print_json,
+    print_table,
+)
+from cw2v.files import find_files
+from cw2v.vectors import KeyedVectors
+
+
+def register(commands: Any) -> None:
+    parser = add_command(commands, "evaluate", evaluate)
+    add_vectors(parser)
+    add_json(parser)
+    files: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "FILE"}
+    parser.add_argument("--analogies", **files, help="'a b c d' lines, under ': section' lines")
+    parser.add_argument("--pairs", **files, help="'word word score' lines")
+    methods = ("3cosadd", "3cosmul")
+    parser.add_argument("--method", type=str.lower, choices=methods, default=methods[0], help="for analogies")
+    described = "use only the first N keys (default: 300000)"
+    parser.add_argument("--restrict-vocab", type=positive, default=300_000, metavar="N", help=described)
+    parser.add_argument("--case-sensitive", action="store_true", help="match words to keys exactly")
+
+
+def evaluate(options: Namespace) -> None:
+    """Score vectors on analogies or word pairs."""
+    analogies, pairs = find_files(options.analogies), find_files(options.pairs)
+    if not analogies and not pairs:
+        raise ValueError("give a test: --analogies FILE or --pairs FILE")
+    wv = load_vectors(options)
+    matching = {"restrict_vocab": options.restrict_vocab, "case_insensitive": not options.case_sensitive}
+    results = [score_analogies(wv, str(path), options.method, matching) for path in analogies]
+    results += [score_pairs(wv, str(path), matching) for path in pairs]
+    if options.json:
+        return print_json(results)
+    for result in results:
+        print(result["file"])
+        if "sections" in result:
+            print_table(
+                [("", "section", "accuracy", "correct", "coverage"), *map(section_row, result["sections"])],
+                "<<>>>",
+            )
+        else:
+            print(
+                "  Spearman {spearman:.3f}, Pearson {pearson:.3f}, coverage {coverage:.1%}".format(**result)
+            )
+
+
+def score_analogies(wv: KeyedVectors, path: str, method: str, matching: dict[str, Any]) -> dict[str, Any]:
+    score = wv.evaluate_word_analogies(path, similarity_function=method, **matching)
+    sections = [
+        {k: len(v) if isinstance(v, list) else v for k, v in section.items()} for section in score.sections
+    ]
+    return {"file": path, "accuracy": score.accuracy, "coverage": score.coverage, "sections": sections}
+
+
+def section_row(section: dict[str, Any]) -> tuple[str, ...]:
+    answered = section["correct"] + section["incorrect"]
+    accuracy = f"{section['accuracy']:.1%}" if answered else "-"
+    return "", section["section"], accuracy, f"{section['correct']}/{answered}", f"{section['coverage']:.1%}"
+
+
+def score_pairs(wv: KeyedVectors, path: str, matching: dict[str, Any]) -> dict[str, Any]:
+    score = wv.evaluate_word_pairs(path, **matching)
+    correlations = {"spearman": float(score.spearman[0]), "pearson": float(score.pearson[0])}
+    return {"file": path, **correlations, "coverage": score.coverage}

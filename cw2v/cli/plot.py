@@ -1,0 +1,60 @@
+"""`cw2v plot`."""
+
+from argparse import Namespace
+from typing import Any
+
+from cw2v.arrays import Key
+from cw2v.cli.common import add_command, add_vectors, check_output, load_vectors, positive, say, typed_key
+from cw2v.formats.model_file import reading_model_file
+from cw2v.plots import check_plot_path, draw
+from cw2v.plots.charts import MOST_POINTS, loss_chart
+from cw2v.vectors import KeyedVectors
+
+
+def register(commands: Any) -> None:
+    parser = add_command(commands, "plot", plot)
+    add_vectors(parser)
+    parser.add_argument("keys", nargs="*", metavar="KEY", help="(default: the first 100)")
+    parser.add_argument("-o", "--output", required=True, metavar="FILE", help=".png, .svg, .pdf or .html")
+    repeated: dict[str, Any] = {"action": "append", "default": []}
+    parser.add_argument("--group", nargs="+", metavar=("NAME", "KEY"), **repeated, help="keys in one colour")
+    parser.add_argument("--pair", nargs=2, metavar=("FROM", "TO"), **repeated, help="keys joined by an arrow")
+    parser.add_argument("--neighbors", type=positive, metavar="N", help="group each KEY with its N nearest")
+    parser.add_argument("--method", choices=MOST_POINTS, default="pca", help="(default: pca)")
+    parser.add_argument("--title")
+    parser.add_argument("--loss", action="store_true", help="draw the loss of each epoch instead")
+
+
+def plot(options: Namespace) -> None:
+    """Draw keys on a plane, or the loss curve."""
+    check_plot_path(options.output)
+    check_output(options.output, [options.model])
+    if options.loss:
+        with reading_model_file(options.model) as file:
+            losses = [epoch["loss"] for epoch in file.description.get("history", [])]
+        draw(loss_chart(losses, options.title), options.output)
+    else:
+        wv = load_vectors(options)
+        pairs = [(typed_key(wv, start), typed_key(wv, end)) for start, end in options.pair]
+        wv.plot(
+            chosen_keys(wv, options), options.output, pairs=pairs, method=options.method, title=options.title
+        )
+    say(f"wrote {options.output}")
+
+
+def chosen_keys(wv: KeyedVectors, options: Namespace) -> list[Key] | dict[Any, list[Key]] | None:
+    keys = [typed_key(wv, key) for key in options.keys]
+    groups: dict[Any, list[Key]] = {}
+    for name, *members in options.group:
+        if not members:
+            raise ValueError(f"--group {name} has no keys: give a name and then its keys")
+        groups.setdefault(name, []).extend(typed_key(wv, key) for key in members)
+    if options.neighbors:
+        if not keys:
+            raise ValueError("--neighbors needs at least one KEY")
+        for key in keys:
+            near = [other for other, _ in wv.most_similar([key], topn=options.neighbors) if other not in keys]
+            groups.setdefault(key, []).extend([key, *near])
+    elif groups and keys:
+        groups.setdefault("other", []).extend(keys)
+    return groups or keys or None

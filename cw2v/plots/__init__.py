@@ -1,0 +1,36 @@
+"""Plots. A chart is described once, in `charts`, and drawn by matplotlib or, for a web page, by plotly."""
+
+from pathlib import Path
+from typing import Any
+
+from cw2v.arrays import PathLike
+from cw2v.extras import needs_extra
+from cw2v.files import check_writable, replacing
+from cw2v.plots.charts import Chart
+
+SUFFIXES = (".png", ".svg", ".pdf", ".html")
+
+
+def check_plot_path(path: PathLike | None) -> None:
+    if path is not None:
+        if Path(path).suffix.lower() not in SUFFIXES:
+            raise ValueError(f"cannot draw {path}: end the name with one of {', '.join(SUFFIXES)}")
+        check_writable(path)
+
+
+def draw(chart: Chart, path: PathLike | None, interactive: bool = False) -> Any:
+    """The figure, which is plotly's for an .html path or if `interactive`, and otherwise matplotlib's."""
+    check_plot_path(path)
+    kind = "html" if interactive else "png"
+    if path is not None:
+        kind = Path(path).suffix.lower()[1:]
+    with needs_extra("plot"):
+        if kind == "html":
+            from cw2v.plots.page import make_figure, save_figure
+        else:
+            from cw2v.plots.picture import make_figure, save_figure
+    figure = make_figure(chart)
+    if path is not None:
+        with replacing(path) as temporary:
+            save_figure(figure, temporary, kind)
+    return figure

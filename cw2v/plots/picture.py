@@ -1,0 +1,108 @@
+"""Draws a chart with matplotlib."""
+
+import contextlib
+import io
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib import font_manager
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from cw2v.plots.charts import Chart, style
+from cw2v.plots.label_layout import place_labels
+
+
+class NotebookFigure(Figure):
+    """A figure that a notebook shows without pyplot, whose global state a library should leave alone."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(png := io.BytesIO(), format="png")
+        return png.getvalue()
+
+
+def fonts_for(text: str) -> list[str]:
+    """matplotlib's own font, then installed ones for the characters that it lacks."""
+    families, missing = [], set(map(ord, text))
+    fonts = sorted(
+        font_manager.fontManager.ttflist, key=lambda f: (f.name != "DejaVu Sans", f.name, f.weight)
+    )
+    for font in fonts:
+        if not missing:
+            break
+        if font.style == "normal" and font.weight in (400, 500) and not font.name.startswith("Last Resort"):
+            with contextlib.suppress(OSError, RuntimeError):  # Removed since it was listed, or bitmaps only.
+                if found := missing & font_manager.get_font(font.fname).get_charmap().keys():
+                    families.append(font.name)
+                    missing -= found
+    return families or ["DejaVu Sans"]
+
+
+def make_figure(chart: Chart) -> Any:
+    labels = [label for series in chart.series for label in series.labels] if chart.labelled else []
+    names = [series.name for series in chart.series if series.name is not None]
+    family = fonts_for("".join([*labels, *names, chart.title or "", "0"]))
+    plain: dict[str, Any] = {"parse_math": False, "usetex": False, "fontfamily": family}
+    size = (7, 4.2) if not chart.is_map else (9, 6.5) if 0 < len(labels) <= 60 else (12, 9)
+    figure = NotebookFigure(figsize=size, dpi=120, layout="constrained")
+    FigureCanvasAgg(figure)
+    axes = figure.add_subplot(xlabel=chart.x_title, ylabel=chart.y_title)
+    axes.set_title(chart.title or "", **plain)
+    axes.spines[["top", "right"]].set_visible(False)
+    handles, texts = [], []
+    marker_size = float(np.clip(200 / sum(len(series.points) for series in chart.series) ** 0.5, 1.5, 6))
+    for number, series in enumerate(chart.series):
+        colour, (marker, _) = style(number)
+        line = "-" if series.joined else ""
+        drawn = axes.plot(*series.points.T, marker=marker, ls=line, color=colour, ms=marker_size, mew=0)
+        handles += drawn if series.name is not None else []
+        for point, label in zip(series.points, series.labels if labels else [], strict=False):
+            texts.append(axes.annotate(label, point, (0, 0), textcoords="offset pixels", size=10, **plain))
+    for start, end in chart.arrows:
+        arrow = {"arrowstyle": "-|>", "color": "#aaaaaa", "lw": 0.9, "shrinkA": 4, "shrinkB": 4}
+        axes.annotate("", end, start, arrowprops=arrow, zorder=1)
+    if names:
+        columns, scale = -(-len(names) // 40), 6 / marker_size
+        legend = figure.legend(
+            handles,
+            ["-"] * len(names),
+            loc="outside right upper",
+            frameon=False,
+            ncols=columns,
+            markerscale=scale,
+        )
+        for text, name in zip(legend.get_texts(), names, strict=True):
+            text.set(text=name, **plain)  # Given to `legend`, a name such as "_a" would be dropped.
+    if chart.is_map:
+        axes.set(xticks=[], yticks=[])
+        axes.margins(0.1 if labels else 0.02)
+        axes.set_aspect("equal", adjustable="datalim")
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        axes.grid(alpha=0.25)
+    if texts:
+        spread_labels(figure, axes, texts)
+    return figure
+
+
+def spread_labels(figure: Figure, axes: Any, texts: list[Any]) -> None:
+    for text in texts:
+        text.set(in_layout=False, ha="center", va="center")
+    figure.draw_without_rendering()
+    points = axes.transData.transform([text.xy for text in texts])
+    sizes = np.array([text.get_window_extent().size for text in texts])
+    offsets, is_far = place_labels(points - axes.bbox.min, sizes, axes.bbox.size)
+    for text, offset, far in zip(texts, offsets * 72 / figure.dpi, is_far, strict=True):
+        text.anncoords, text.xyann = "offset points", offset
+        if far:
+            edge = (0.5 - 0.5 * offset / np.abs(offset).max()).tolist()  # Where the label faces its point.
+            leader = {"arrowstyle": "-", "color": "#999999", "lw": 0.5, "shrinkA": 0, "shrinkB": 2}
+            axes.annotate("", text.xy, edge, textcoords=text, arrowprops=leader, zorder=1)
+
+
+def save_figure(figure: Any, path: Path, kind: str) -> None:
+    with matplotlib.rc_context({"svg.fonttype": "none"}):  # Text stays text, and can be searched.
+        figure.savefig(path, format=kind)
