@@ -28,11 +28,7 @@ def vector_kernels() -> dict[str, tuple[int, list[str]]]:
 
 
 def extension(name: str, flags: list[str]) -> Extension:
-    common = (
-        []
-        if sys.platform == "win32"
-        else ["-O3", "-g0", "-fno-wrapv", "-fno-trapping-math", "-fno-math-errno"]
-    )
+    common = [] if sys.platform == "win32" else ["-O3", "-g0", "-fno-wrapv", "-fno-trapping-math", "-fno-math-errno"]
     return Extension(
         f"cw2v._native.{name}",
         [str(NATIVE / f"{name}.pyx")],

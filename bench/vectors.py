@@ -72,9 +72,7 @@ def files_and_queries(library: str, folder: str, loop: int) -> dict:
     times["one most_similar"] = one_query(wv)
     keys = wv.index_to_key[:10_000]
     if library == "gensim":
-        seconds = (
-            timed(lambda: [wv.most_similar(key) for key in keys[:loop]])[0] * len(keys) / len(keys[:loop])
-        )
+        seconds = timed(lambda: [wv.most_similar(key) for key in keys[:loop]])[0] * len(keys) / len(keys[:loop])
     else:
         seconds = timed(wv.most_similar_batch, keys)[0]
     return times | {"top 10 for 10,000 keys": seconds}
@@ -100,9 +98,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=400_000)
     parser.add_argument("--huge-rows", type=int, default=3_000_000, help="0 skips the huge file")
-    parser.add_argument(
-        "--loop", type=int, default=10_000, help="time gensim's loop on this many keys, and scale"
-    )
+    parser.add_argument("--loop", type=int, default=10_000, help="time gensim's loop on this many keys, and scale")
     parser.add_argument("--analogies", nargs=2, type=Path, metavar=("MODEL", "QUESTIONS"))
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
@@ -119,9 +115,7 @@ def main() -> None:
             for library in ("gensim", "cw2v"):
                 results.add("", library, run_function(files_and_queries, library, folder, options.loop))
                 if options.analogies:
-                    results.add(
-                        "", library, run_function(analogies, library, folder / "model.bin", questions)
-                    )
+                    results.add("", library, run_function(analogies, library, folder / "model.bin", questions))
                 for _ in range(3):
                     usage, _ = run_command([sys.executable, "-c", f"import {library}"])
                     results.add("", library, {"import": usage["process"]})

@@ -54,9 +54,7 @@ def score(library: str, path: str, folder: str) -> dict:
     else:
         wv = cw2v.KeyedVectors.load(path)
     found = [wv.evaluate_word_analogies(f"{folder}/questions-words.txt", restrict_vocab=30_000).accuracy]
-    found += [
-        wv.evaluate_word_pairs(f"{folder}/{name}").spearman[0] for name in ("wordsim353.tsv", "simlex999.txt")
-    ]
+    found += [wv.evaluate_word_pairs(f"{folder}/{name}").spearman[0] for name in ("wordsim353.tsv", "simlex999.txt")]
     return {name: 100 * float(value) for name, value in zip(SCORES, found, strict=True)}
 
 
@@ -100,9 +98,7 @@ def report(options: argparse.Namespace, results: Results) -> None:
             speeds.append(speed_row(f"sg, {kernel} kernel", peer, ours, KERNEL_TARGETS.get(kernel)))
         if mode == "sg":
             whole = min(median(mode, side, "process") for side in peers)
-            speeds.append(
-                speed_row("sg, whole command", whole, median(mode, "command", "process"), COMMAND_TARGET)
-            )
+            speeds.append(speed_row("sg, whole command", whole, median(mode, "command", "process"), COMMAND_TARGET))
         for side in [*peers, "cw2v", *kernels]:
             quality = [f"{results.mean(mode, side, name):.1f}" if options.eval else "" for name in SCORES]
             rate, peak = median(mode, side, "M tokens/s"), median(mode, side, "peak MB")
@@ -120,9 +116,7 @@ def main() -> None:
     parser.add_argument("--eval", type=Path, help="has questions-words.txt, wordsim353.tsv and simlex999.txt")
     parser.add_argument("--modes", nargs="+", choices=MODES, default=list(MODES))
     parser.add_argument("--kernels", nargs="*", default=["blas"], help="also run skip-gram on these")
-    parser.add_argument(
-        "--gensim-inputs", nargs="+", choices=COUNTING_TARGETS, default=list(COUNTING_TARGETS)
-    )
+    parser.add_argument("--gensim-inputs", nargs="+", choices=COUNTING_TARGETS, default=list(COUNTING_TARGETS))
     parser.add_argument("--repeats", type=int, default=3, help="each with its own seed")
     parser.add_argument("--epochs", type=int, default=5)
     parser.add_argument("--workers", type=int, default=2)

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-RENAMED = {"size": "vector_size", "iter": "epochs", "max_vocab_size": "max_final_vocab"}
+RENAMED = {"size": "vector_size", "iter": "epochs", "dimensions": "vector_size"}
 
 # gensim settings that have no effect at these values, and what to do in place of any other value.
 GENSIM_ONLY: dict[str, tuple[Any, str]] = {
@@ -37,6 +37,8 @@ class Rule:
             value = value.item()
         if isinstance(value, Real | str | None) and value in self.special:
             return value
+        if self.kind is str:
+            raise ValueError(f"{name} must be one of {', '.join(map(repr, self.special))}, not {value!r}")
         if self.kind is bool:
             if isinstance(value, Real) and value in (0, 1):
                 return int(bool(value))
@@ -55,6 +57,16 @@ def setting(
 ) -> Any:
     special += (None,) if default is None else ()
     return field(default=default, metadata={"rule": Rule(kind, help, low, high, special)})
+
+
+def choice(help: str, *words: str) -> Any:
+    """A setting that is one of some words, by default the first."""
+    return setting(words[0], str, help, special=words)
+
+
+def redefault(name: str, default: Any) -> Any:
+    """One of `Config`'s settings, with another default."""
+    return field(default=default, metadata={"rule": Config.rules()[name]})
 
 
 @dataclass(frozen=True)
@@ -83,37 +95,53 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Config(Settings):
+class Seeded(Settings):
+    seed: int = setting(1, int, "the seed of all random choices")
+
+
+@dataclass(frozen=True)
+class Config(Seeded):
     """The settings of `Word2Vec`. `None` means that the value is chosen for you."""
 
     vector_size: int = setting(100, int, "numbers in each vector", 1, 65_536)
     window: int = setting(5, int, "the farthest that a context word is from the centre", 1, 1_000_000_000)
     min_count: int = setting(5, int, "drop keys that occur fewer times than this")
     max_final_vocab: int | None = setting(None, int, "keep at most this many keys, the most frequent", 2)
-    sample: float = setting(
-        1e-3, float, "thin out keys above this frequency (or count, if 1 or more); 0: off"
-    )
+    sample: float = setting(1e-3, float, "thin out keys above this frequency (or count, if 1 or more); 0: off")
     sg: int = setting(0, bool, "1 for skip-gram, 0 for CBOW")
     hs: int = setting(0, bool, "1 for hierarchical softmax; with negative above 0, both are trained")
     negative: int = setting(5, int, "negative samples for each example; 0 turns them off", 0, 100_000)
-    ns_exponent: float = setting(
-        0.75, float, "draw negatives in proportion to count to this power", -100, 100
-    )
+    ns_exponent: float = setting(0.75, float, "draw negatives in proportion to count to this power", -100, 100)
     cbow_mean: int = setting(1, bool, "1 to average the context in CBOW, 0 to sum it")
     shrink_windows: int = setting(1, bool, "1 to draw each window's radius from 1 to window")
-    alpha: float | None = setting(
-        None, float, "the first learning rate (default: 0.05, more in a short run)", 1e-12
-    )
+    alpha: float | None = setting(None, float, "the first learning rate (default: 0.05, more in a short run)", 1e-12)
     min_alpha: float = setting(1e-4, float, "the last learning rate")
-    epochs: int | None = setting(None, int, "passes over the corpus (default: chosen from its size)", 1)
-    seed: int = setting(1, int, "the seed of all random choices")
+    epochs: int | None = setting(None, int, "passes over the data (default: chosen from its size)", 1)
     workers: int | None = setting(None, int, "threads (default: all usable CPUs)", 1, 4096, special=(-1,))
-    batch_words: int | None = setting(
-        None, int, "tokens in a batch, held to 4,096-40,000 (default: chosen)", 1
-    )
+    batch_words: int | None = setting(None, int, "tokens in a batch, held to 4,096-40,000 (default: chosen)", 1)
     compute_loss: int = setting(1, bool, "accepted from gensim; the loss is always computed")
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if not self.negative and not self.hs:
             raise ValueError("negative=0 with hs=0 leaves nothing to train: set negative above 0, or hs=1")
+
+
+@dataclass(frozen=True)
+class WalkConfig(Seeded):
+    """The settings of `Graph.walks`."""
+
+    walk_length: int = setting(80, int, "nodes in a walk", 2, 1_000_000)
+    num_walks: int = setting(10, int, "walks from each node", 1)
+    p: float = setting(1.0, float, "a step back is 1/p times as likely", 1e-9, 1_000_000_000)
+    q: float = setting(1.0, float, "a step away from the last node is 1/q times as likely", 1e-9, 1_000_000_000)
+
+
+@dataclass(frozen=True)
+class Node2VecConfig(Config, WalkConfig):
+    """The settings of `Node2Vec`."""
+
+    vector_size: int = redefault("vector_size", 128)
+    window: int = redefault("window", 10)
+    min_count: int = redefault("min_count", 0)
+    sg: int = redefault("sg", 1)

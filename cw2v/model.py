@@ -141,17 +141,13 @@ class Model(ABC):
         alpha = config.alpha or self._default_alpha(epochs)
         return Schedule(alpha, config.min_alpha, epochs, len(self.history))
 
-    def _fit(
-        self, source: Source, rows: Array, schedule: Schedule, callbacks: Iterable[Any]
-    ) -> tuple[int, int]:
+    def _fit(self, source: Source, rows: Array, schedule: Schedule, callbacks: Iterable[Any]) -> tuple[int, int]:
         """Train on a source whose ids `rows` maps to rows. Returns the tokens trained and read."""
         self._check_idle()
         hooks = hooks_by_event(list(callbacks or ()) or self.callbacks)
         state, config, counts = self._state, self.config, self.vocabulary.counts
         state.check_finite()
-        logger.info(
-            "training %d keys for %d epochs from alpha %g", len(counts), schedule.epochs, schedule.alpha
-        )
+        logger.info("training %d keys for %d epochs from alpha %g", len(counts), schedule.epochs, schedule.alpha)
         # Rows are padded while the kernel works on them, and `wv` looks through a view without the padding.
         inputs = padded(state.wv.vectors, len(counts), config.vector_size)
         state.wv.vectors = view = inputs[:, : config.vector_size]
@@ -171,9 +167,9 @@ class Model(ABC):
             state.layer.prepare(counts, config)
             kernel = make_kernel(config, inputs, state.layer, counts, rows, private_tokens)
             driver = stack.enter_context(Driver(kernel, source, schedule, config.seed, self.workers))
+            call("on_train_begin")
             progress = Progress(schedule, source.tokens, self.progress)
             stack.callback(progress.close)
-            call("on_train_begin")
             for epoch in range(schedule.epochs):
                 call("on_epoch_begin")
                 self.history.append(record := driver.run_epoch(epoch, progress.report))

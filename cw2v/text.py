@@ -1,6 +1,7 @@
 """Keys as text for people to read."""
 
 import unicodedata
+from collections.abc import Iterable
 
 
 def printable(key: object) -> str:
@@ -9,6 +10,12 @@ def printable(key: object) -> str:
     if text.isprintable():
         return text
     hidden = ("Cc", "Cs", "Cn", "Zl", "Zp")
-    return "".join(
-        repr(letter)[1:-1] if unicodedata.category(letter) in hidden else letter for letter in text
-    )
+    return "".join(repr(letter)[1:-1] if unicodedata.category(letter) in hidden else letter for letter in text)
+
+
+def aligned(rows: Iterable[Iterable[object]], align: str) -> str:
+    """A table as text. `align` has a "<" or ">" for each column."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = ("  ".join(f"{c:{a}{w}}" for c, a, w in zip(row, align, widths, strict=True)) for row in cells)
+    return "\n".join(map(str.rstrip, lines))

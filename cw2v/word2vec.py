@@ -156,9 +156,7 @@ class Word2Vec(Model):
         length = batch_length(self.batch_words, corpus.total_tokens, schedule.epochs, self.workers)
         return self._fit(CorpusSource(corpus, length), rows, schedule, callbacks)
 
-    def predict_output_word(
-        self, context_words_list: Iterable[Key], topn: int = 10
-    ) -> list[tuple[Key, float]]:
+    def predict_output_word(self, context_words_list: Iterable[Key], topn: int = 10) -> list[tuple[Key, float]]:
         """The likeliest centre words for a context, by a softmax over the output layer's scores."""
         if (weights := self._state.matrices().get("output_weights")) is None:
             raise ValueError("predict_output_word needs a model that was trained with negative above 0")
@@ -178,9 +176,7 @@ def one_of(sentences: CorpusLike | None, corpus_file: CorpusLike | None) -> Corp
 def identity(source: object) -> list[object]:
     """Equal for two sources only if one reading serves both. Empty for one that may have changed since."""
     if isinstance(source, str | os.PathLike):
-        return [
-            (path.resolve(), path.stat().st_size, path.stat().st_mtime_ns) for path in find_files([source])
-        ]
+        return [(path.resolve(), path.stat().st_size, path.stat().st_mtime_ns) for path in find_files([source])]
     return [source] if isinstance(source, Iterator) else []
 
 
@@ -188,7 +184,5 @@ def why_no_neighbours(corpus: Corpus) -> str:
     if not corpus.total_tokens:
         return "the corpus is empty (a generator can be read only once)"
     if has_neighbours(corpus.ids, np.zeros(len(corpus.table), dtype=np.int32)):
-        return (
-            "no sentence has two tokens that are in the vocabulary; lower min_count, or add them with update"
-        )
+        return "no sentence has two tokens that are in the vocabulary; lower min_count, or add them with update"
     return "every sentence has only one token; put a whole sentence on each line, with spaces between tokens"

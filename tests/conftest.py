@@ -1,4 +1,6 @@
 import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -53,3 +55,19 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def browser(tmp_path):
+    """Opens a page in Chromium, and gives its HTML as it stands once its scripts have run."""
+    if not (program := shutil.which("chromium")):
+        pytest.skip("chromium is not installed")
+    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
+    flags += " --disable-component-update --disable-sync --dump-dom"
+    flags += " --no-sandbox" if hasattr(os, "geteuid") and os.geteuid() == 0 else ""
+
+    def open_page(path):
+        command = [program, *flags.split(), f"--user-data-dir={tmp_path}/profile", path.as_uri()]
+        return subprocess.run(command, capture_output=True, encoding="utf-8", check=True, timeout=120).stdout
+
+    return open_page

@@ -23,3 +23,7 @@ def topic_purity(wv):
 
 def as_text(sentences):
     return "".join(" ".join(sentence) + "\n" for sentence in sentences)
+
+
+LONDON = "london bridge is falling down falling down falling down london bridge is falling down my fair lady"
+ROSE = "every rose has its thorn just like every night has its dawn"

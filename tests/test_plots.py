@@ -1,8 +1,5 @@
 import html
-import os
 import re
-import shutil
-import subprocess
 import sys
 from itertools import combinations
 from xml.etree import ElementTree
@@ -54,15 +51,9 @@ def test_markup_stays_text_in_pictures(tricky, tmp_path):
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_page_draws_markup_as_text_in_a_browser(tricky, tmp_path):
-    if not (browser := shutil.which("chromium")):
-        pytest.skip("chromium is not installed")
+def test_the_page_draws_markup_as_text_in_a_browser(tricky, tmp_path, browser):
     tricky.plot({key: [key] for key in TRICKY}, tmp_path / "p.html")
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
-    flags += " --disable-component-update --disable-sync --dump-dom"
-    flags += " --no-sandbox" if hasattr(os, "geteuid") and os.geteuid() == 0 else ""
-    command = [browser, *flags.split(), f"--user-data-dir={tmp_path}/profile", (tmp_path / "p.html").as_uri()]
-    page = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
+    page = browser(tmp_path / "p.html")
     for kind in ("annotation-text", "legendtext"):
         shown = re.findall(f'<text class="{kind}"(?:[^>"]|"[^"]*")*>([^<]*)</text>', page)
         assert list(map(html.unescape, shown)) == TRICKY

@@ -129,9 +129,7 @@ def test_a_huge_rate_is_reported_as_divergence(sentences, mode):
 
 
 @pytest.mark.parametrize("mode", [*MODES, {"cbow_mean": 0}], ids=str)
-@pytest.mark.parametrize(
-    "settings", [{"window": 500}, {"negative": 25}, {"workers": 16, "epochs": 400}], ids=str
-)
+@pytest.mark.parametrize("settings", [{"window": 500}, {"negative": 25}, {"workers": 16, "epochs": 400}], ids=str)
 def test_training_is_stable_on_four_words_at_a_high_rate(mode, settings):
     corpus = np.random.default_rng(0).integers(4, size=(5, 1000))
     model = Word2Vec(corpus, **{"vector_size": 16, "alpha": 0.1, "sample": 0, "epochs": 3} | mode | settings)

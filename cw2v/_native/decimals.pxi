@@ -60,7 +60,7 @@ cdef inline char* write_number(char* at, float number) noexcept nogil:
     """Write a finite number in few digits that read back as exactly it. Returns where it ends."""
     cdef double value = fabs(number), back
     cdef char text[12]
-    cdef int twos, length = 0, power = 0, point, i
+    cdef int twos, length = 0, power = 0, point, i, _
     cdef unsigned int digits = 0
     at[0] = c"-"
     at += signbit(number) != 0
@@ -69,7 +69,7 @@ cdef inline char* write_number(char* at, float number) noexcept nogil:
         power = <int>((twos - 1) * 0.30102999566 + 100) - 100  # log10(value), or one less
         power += scaled(value, -power) >= 10
         power -= 5
-        for i in range(3):  # Seven, eight and nine digits. Nine always do.
+        for _ in range(3):  # Seven, eight and nine digits. Nine always do.
             power -= 1
             digits = <unsigned int>(scaled(value, -power) + 0.5)
             back = scaled(digits, power)

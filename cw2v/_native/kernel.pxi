@@ -223,7 +223,7 @@ cdef class Kernel:
         """The objective: the target's path in the tree, or the target and fresh negatives, or both."""
         cdef float** outputs = batch.outputs + batch.output_count
         cdef uint8_t* labels = batch.labels + batch.output_count
-        cdef Py_ssize_t count = 0, i
+        cdef Py_ssize_t count = 0, i, _
         cdef uint32_t row, link
         cdef Rows rows
         if self.hierarchical:
@@ -238,7 +238,7 @@ cdef class Kernel:
             outputs[count] = row_at(rows, target)
             labels[count] = 1
             count += 1
-            for i in range(self.negative):
+            for _ in range(self.negative):
                 if batch.noise_at == self.noise_size:
                     self.refresh_noise(batch)
                 row = batch.noise[batch.noise_at]

@@ -83,10 +83,14 @@ cdef object key_object(const unsigned char* key, Py_ssize_t length):
 
 def pack_keys(keys):
     """(text, offsets): key i is text[offsets[i]:offsets[i + 1]]."""
-    parts = [key_bytes(key) for key in keys]
-    offsets = np.zeros(len(parts) + 1, dtype=np.int64)
-    np.cumsum(np.fromiter(map(len, parts), np.int64, len(parts)), out=offsets[1:])
-    return np.frombuffer(b"".join(parts), dtype=np.uint8), offsets
+    cdef bytearray text = bytearray()
+    cdef Py_ssize_t i
+    offsets = np.zeros(len(keys) + 1, dtype=np.int64)
+    cdef int64_t[::1] ends = offsets[1:]
+    for i in range(ends.shape[0]):
+        text += key_bytes(keys[i])
+        ends[i] = len(text)
+    return np.frombuffer(text, dtype=np.uint8), offsets
 
 
 def unpack_keys(const unsigned char[::1] text, const int64_t[::1] offsets):
@@ -213,6 +217,15 @@ cdef class KeyTable:
         with nogil:
             for i in range(values.shape[0]):
                 out[i] = self.add_integer(values[i])
+        return ids
+
+    def add_rows(self, const int32_t[:, ::1] rows):
+        """The id of each row, whose bytes are the key. Read such keys back with `packed`."""
+        ids = np.empty(rows.shape[0], dtype=np.int32)
+        cdef int32_t[::1] out = ids
+        cdef Py_ssize_t i
+        for i in range(rows.shape[0]):
+            out[i] = self.add(<const unsigned char*>&rows[i, 0], rows.shape[1] * sizeof(int32_t))
         return ids
 
     def ids_of(self, KeyTable other not None, bint add=False):

@@ -48,7 +48,7 @@ cdef const unsigned char* read_text_row(
 
 
 def parse_text(bytes text not None, Py_ssize_t size):
-    """(keys, vectors, bad line) for lines that end in "\\n". It stops at a bad line; otherwise that is None."""
+    """(keys, vectors, bad line) for the lines that end in a newline, up to the first bad one, if any."""
     cdef Py_ssize_t rows = 0, most = min(text.count(b"\n"), len(text) // (2 * size)) + 1, i
     vectors = np.empty((most, size), dtype=np.float32)
     cdef float[:, ::1] out = vectors

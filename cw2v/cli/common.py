@@ -12,7 +12,7 @@ from cw2v.arrays import Key, PathLike
 from cw2v.config import Settings
 from cw2v.files import check_writable
 from cw2v.formats.model_file import is_model_file
-from cw2v.text import printable
+from cw2v.text import aligned
 from cw2v.vectors import KeyedVectors
 
 
@@ -54,7 +54,7 @@ def add_settings(parser: ArgumentParser, settings: type[Settings]) -> None:
     for name, rule in settings.rules().items():
         default = getattr(settings, name)
         text = rule.help if default is None else f"{rule.help} (default: {default})"
-        shape = {bool: "{0,1}", int: "N", float: "X"}[rule.kind]
+        shape = {bool: "{0,1}", int: "N", float: "X"}.get(rule.kind) or "{" + ",".join(rule.special) + "}"
         group.add_argument(
             f"--{name.replace('_', '-')}", type=number_or_word, default=SUPPRESS, metavar=shape, help=text
         )
@@ -86,19 +86,13 @@ def add_vectors(parser: ArgumentParser, optional: bool = False) -> None:
 def load_vectors(options: Namespace) -> KeyedVectors:
     if not is_model_file(options.model):
         names = ("binary", "no_header", "limit", "encoding", "unicode_errors")
-        return KeyedVectors.load_word2vec_format(
-            options.model, **{name: vars(options)[name] for name in names}
-        )
+        return KeyedVectors.load_word2vec_format(options.model, **{name: vars(options)[name] for name in names})
     wv = KeyedVectors.load(options.model, mmap="r")
     return wv if options.limit is None else wv.subset(wv.index_to_key[: options.limit])
 
 
 def typed_key(wv: KeyedVectors, text: str) -> Key:
-    """What is typed is text, but stands for an integer key if the vectors have only that."""
-    with suppress(ValueError):
-        if text not in wv and int(text) in wv:
-            return int(text)
-    return text
+    return text if (key := wv.key_for(text)) is None else key
 
 
 def print_json(result: Any) -> None:
@@ -106,8 +100,5 @@ def print_json(result: Any) -> None:
 
 
 def print_table(rows: Iterable[Iterable[object]], align: str) -> None:
-    """`align` has a "<" or ">" for each column."""
-    cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        print("  ".join(f"{c:{a}{w}}" for c, a, w in zip(row, align, widths, strict=True)).rstrip())
+    if text := aligned(rows, align):
+        print(text)

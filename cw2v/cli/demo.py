@@ -22,9 +22,7 @@ LETTERS_ONLY = bytes(ord(c.lower() if c in string.ascii_letters else " ") for c 
 
 def register(commands: Any) -> None:
     parser = add_command(commands, "demo", demo)
-    parser.add_argument(
-        "-o", "--output", metavar="MODEL", help="also save the model, to try other commands on"
-    )
+    parser.add_argument("-o", "--output", metavar="MODEL", help="also save the model, to try other commands on")
 
 
 def library_texts() -> Iterator[str]:

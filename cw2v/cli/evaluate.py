@@ -23,6 +23,9 @@ def register(commands: Any) -> None:
     files: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "FILE"}
     parser.add_argument("--analogies", **files, help="'a b c d' lines, under ': section' lines")
     parser.add_argument("--pairs", **files, help="'word word score' lines")
+    parser.add_argument("--labels", **files, help="'key label label ...' lines, for node classification")
+    described = "of the labelled keys, to train the classifier on (default: 0.5)"
+    parser.add_argument("--train-fraction", type=float, default=0.5, metavar="X", help=described)
     methods = ("3cosadd", "3cosmul")
     parser.add_argument("--method", type=str.lower, choices=methods, default=methods[0], help="for analogies")
     described = "use only the first N keys (default: 300000)"
@@ -31,14 +34,16 @@ def register(commands: Any) -> None:
 
 
 def evaluate(options: Namespace) -> None:
-    """Score vectors on analogies or word pairs."""
-    analogies, pairs = find_files(options.analogies), find_files(options.pairs)
-    if not analogies and not pairs:
-        raise ValueError("give a test: --analogies FILE or --pairs FILE")
+    """Score vectors on analogies, word pairs or node labels."""
+    analogies, pairs, labels = map(find_files, (options.analogies, options.pairs, options.labels))
+    if not analogies + pairs + labels:
+        raise ValueError("give a test: --analogies FILE, --pairs FILE or --labels FILE")
     wv = load_vectors(options)
     matching = {"restrict_vocab": options.restrict_vocab, "case_insensitive": not options.case_sensitive}
     results = [score_analogies(wv, str(path), options.method, matching) for path in analogies]
     results += [score_pairs(wv, str(path), matching) for path in pairs]
+    for path in labels:
+        results.append({"file": str(path)} | wv.evaluate_node_classification(path, options.train_fraction)._asdict())
     if options.json:
         return print_json(results)
     for result in results:
@@ -48,17 +53,15 @@ def evaluate(options: Namespace) -> None:
                 [("", "section", "accuracy", "correct", "coverage"), *map(section_row, result["sections"])],
                 "<<>>>",
             )
+        elif "micro_f1" in result:
+            print("  Micro-F1 {micro_f1:.3f}, Macro-F1 {macro_f1:.3f}, coverage {coverage:.1%}".format(**result))
         else:
-            print(
-                "  Spearman {spearman:.3f}, Pearson {pearson:.3f}, coverage {coverage:.1%}".format(**result)
-            )
+            print("  Spearman {spearman:.3f}, Pearson {pearson:.3f}, coverage {coverage:.1%}".format(**result))
 
 
 def score_analogies(wv: KeyedVectors, path: str, method: str, matching: dict[str, Any]) -> dict[str, Any]:
     score = wv.evaluate_word_analogies(path, similarity_function=method, **matching)
-    sections = [
-        {k: len(v) if isinstance(v, list) else v for k, v in section.items()} for section in score.sections
-    ]
+    sections = [{k: len(v) if isinstance(v, list) else v for k, v in section.items()} for section in score.sections]
     return {"file": path, "accuracy": score.accuracy, "coverage": score.coverage, "sections": sections}
 
 

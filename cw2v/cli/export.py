@@ -23,12 +23,8 @@ FORMATS = {
 def register(commands: Any) -> None:
     parser = add_command(commands, "neighbors", neighbors)
     add_vectors(parser)
-    parser.add_argument(
-        "-o", "--output", required=True, metavar="FILE", help=", ".join(neighbor_table.SUFFIXES)
-    )
-    parser.add_argument(
-        "-n", "--topn", type=positive, default=10, metavar="N", help="for each key (default: 10)"
-    )
+    parser.add_argument("-o", "--output", required=True, metavar="FILE", help=", ".join(neighbor_table.SUFFIXES))
+    parser.add_argument("-n", "--topn", type=positive, default=10, metavar="N", help="for each key (default: 10)")
     parser.add_argument("--keys", metavar="FILE", help="only for the keys in this file, one on a line")
     parser.add_argument("--among", metavar="FILE", help="only among the keys in this file")
 

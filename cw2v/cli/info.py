@@ -22,9 +22,7 @@ def info(options: Namespace) -> None:
     facts = about_installation() if options.model is None else about_file(options)
     if options.json:
         return print_json(facts)
-    rows = [
-        (name, ", ".join(map(str, fact)) if isinstance(fact, list) else fact) for name, fact in facts.items()
-    ]
+    rows = [(name, ", ".join(map(str, fact)) if isinstance(fact, list) else fact) for name, fact in facts.items()]
     print_table([(name, "not set" if fact is None else fact) for name, fact in rows], "<<")
 
 

@@ -20,6 +20,7 @@ def register(commands: Any) -> None:
     parser.add_argument("--group", nargs="+", metavar=("NAME", "KEY"), **repeated, help="keys in one colour")
     parser.add_argument("--pair", nargs=2, metavar=("FROM", "TO"), **repeated, help="keys joined by an arrow")
     parser.add_argument("--neighbors", type=positive, metavar="N", help="group each KEY with its N nearest")
+    parser.add_argument("--labels", metavar="FILE", help="colour keys by this file's 'key label' lines")
     parser.add_argument("--method", choices=MOST_POINTS, default="pca", help="(default: pca)")
     parser.add_argument("--title")
     parser.add_argument("--loss", action="store_true", help="draw the loss of each epoch instead")
@@ -37,7 +38,12 @@ def plot(options: Namespace) -> None:
         wv = load_vectors(options)
         pairs = [(typed_key(wv, start), typed_key(wv, end)) for start, end in options.pair]
         wv.plot(
-            chosen_keys(wv, options), options.output, pairs=pairs, method=options.method, title=options.title
+            chosen_keys(wv, options),
+            options.output,
+            pairs=pairs,
+            labels=options.labels,
+            method=options.method,
+            title=options.title,
         )
     say(f"wrote {options.output}")
 

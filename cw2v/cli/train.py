@@ -2,6 +2,7 @@
 
 import time
 from argparse import Namespace
+from types import SimpleNamespace
 from typing import Any
 
 from cw2v.cli.common import add_command, add_encoding, add_settings, check_output, given_settings, say
@@ -15,9 +16,7 @@ from cw2v.word2vec import Word2Vec
 
 def register(commands: Any) -> None:
     parser = add_command(commands, "train", train)
-    parser.add_argument(
-        "corpus", nargs="+", metavar="CORPUS", help="files, folders or globs; a sentence a line"
-    )
+    parser.add_argument("corpus", nargs="+", metavar="CORPUS", help="files, folders or globs; a sentence a line")
     parser.add_argument("-o", "--output", required=True, metavar="MODEL", help="the model file to write")
     add_encoding(parser)
     add_settings(parser, Config)
@@ -36,14 +35,16 @@ def train(options: Namespace) -> None:
     train_and_save(model, options.output)
 
 
-def train_and_save(model: Model, output: str) -> None:
-    objectives = ["hierarchical softmax"] * model.hs + ["negative sampling"] * bool(model.negative)
-    say(
-        f"{'skip-gram' if model.sg else 'CBOW'} with {' and '.join(objectives)}: alpha {model.alpha:g}, "
-        f"epochs {model.epochs}, workers {model.workers}, kernel {chosen_kernel()}"
-    )
+def train_and_save(model: Model, output: str, *data: Any) -> None:
+    def announce(_: Model) -> None:
+        objectives = ["hierarchical softmax"] * model.hs + ["negative sampling"] * bool(model.negative)
+        say(
+            f"{'skip-gram' if model.sg else 'CBOW'} with {' and '.join(objectives)}: alpha {model.alpha:g}, "
+            f"epochs {model.epochs}, workers {model.workers}, kernel {chosen_kernel()}"
+        )
+
     started = time.perf_counter()
-    _, tokens = model.train()
+    _, tokens = model.train(*data, callbacks=[SimpleNamespace(on_train_begin=announce)])
     seconds = time.perf_counter() - started
     model.save(output)
     rate, loss = tokens / seconds / 1e6, model.history[-1].loss

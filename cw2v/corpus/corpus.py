@@ -9,7 +9,7 @@ import numpy as np
 
 from cw2v._native.encode import encode_sentences
 from cw2v.arrays import Array, Key, PathLike, row_blocks
-from cw2v.corpus.stream import BREAK, StreamWriter
+from cw2v.corpus.stream import BREAK, StreamWriter, sentences_of
 from cw2v.corpus.text_files import encode_texts, whole_tokens
 from cw2v.errors import CorpusError
 from cw2v.files import find_files
@@ -62,20 +62,11 @@ class Corpus:
         return self._sentences
 
     def __iter__(self) -> Iterator[list[Key]]:
-        keys = np.fromiter([*self.table.keys(), None], dtype=object)
-        sentence: list[Key] = []
-        for block in row_blocks(len(self.ids), 1, 1 << 16):
-            ids = self.ids[block]
-            tokens, start = keys[ids].tolist(), 0
-            for end in np.flatnonzero(ids == BREAK).tolist():
-                yield sentence + tokens[start:end]
-                sentence, start = [], end + 1
-            sentence += tokens[start:]
+        pieces = (self.ids[block] for block in row_blocks(len(self.ids), 1, 1 << 16))
+        return sentences_of(pieces, self.table.keys())
 
     def __repr__(self) -> str:
-        return (
-            f"<Corpus: {len(self):,} sentences, {self.total_tokens:,} tokens, {len(self.table):,} distinct>"
-        )
+        return f"<Corpus: {len(self):,} sentences, {self.total_tokens:,} tokens, {len(self.table):,} distinct>"
 
 
 CorpusLike: TypeAlias = Corpus | PathLike | Iterable[PathLike] | Iterable[Iterable[Key]] | Array

@@ -1,13 +1,14 @@
-"""Collects a stream of ids and counts them."""
+"""Streams of ids: collecting and counting one, and turning one back into sentences."""
 
 import tempfile
+from collections.abc import Iterable, Iterator
 from typing import IO
 
 import numpy as np
 
 from cw2v._native.encode import tally
 from cw2v._native.keytable import KeyTable
-from cw2v.arrays import Array
+from cw2v.arrays import Array, Key
 
 BREAK = -1
 MEMORY_BUDGET = 1 << 28  # Bytes of ids held in memory. A longer stream goes to a temporary file.
@@ -47,3 +48,14 @@ class StreamWriter:
         with self._file:
             self._file.flush()
             return np.asarray(np.memmap(self._file, dtype=np.int32, mode="r")), counts
+
+
+def sentences_of(pieces: Iterable[Array], keys: list[Key]) -> Iterator[list[Key]]:
+    names = np.fromiter([*keys, None], dtype=object)
+    unfinished: list[Key] = []
+    for ids in pieces:
+        tokens, start = names[ids].tolist(), 0
+        for end in np.flatnonzero(ids == BREAK).tolist():
+            yield unfinished + tokens[start:end]
+            unfinished, start = [], end + 1
+        unfinished += tokens[start:]

@@ -35,9 +35,7 @@ def read_questions(path: PathLike, encoding: str) -> list[tuple[str, list[list[s
         elif len(words) == 4:
             sections[-1][1].append(words)
         else:
-            raise FormatError(
-                f"{path}, line {number}: expected four words or ': section', found {line!r:.80}"
-            )
+            raise FormatError(f"{path}, line {number}: expected four words or ': section', found {line!r:.80}")
     if not any(questions for _, questions in sections):
         raise FormatError(f"{path} has no analogy questions")
     return sections if sections[0][1] else sections[1:]
@@ -69,8 +67,7 @@ def evaluate_analogies(
 
     def summary(name: str, start: int, stop: int) -> dict[str, Any]:
         correct, incorrect, unknown = (
-            [questions[start + i] for i in np.flatnonzero(mask[start:stop]).tolist()]
-            for mask in (right, wrong, ~known)
+            [questions[start + i] for i in np.flatnonzero(mask[start:stop]).tolist()] for mask in (right, wrong, ~known)
         )
         return {
             "section": name,
@@ -82,8 +79,6 @@ def evaluate_analogies(
         }
 
     ends = np.cumsum([len(group) for _, group in sections]).tolist()
-    results = [
-        summary(name, end - len(group), end) for (name, group), end in zip(sections, ends, strict=True)
-    ]
+    results = [summary(name, end - len(group), end) for (name, group), end in zip(sections, ends, strict=True)]
     results.append(summary("Total accuracy", 0, len(questions)))
     return AnalogyScore(results[-1]["accuracy"], results)

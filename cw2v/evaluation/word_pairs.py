@@ -1,6 +1,5 @@
 """Agreement with people's ratings of how alike two words are."""
 
-import csv
 import math
 from typing import Any, NamedTuple
 
@@ -9,7 +8,7 @@ import numpy as np
 from cw2v.arrays import Array, Key, PathLike
 from cw2v.errors import FormatError
 from cw2v.evaluation.lookup import first_rows, folding
-from cw2v.files import text_lines
+from cw2v.formats.delimited import as_number, read_rows
 from cw2v.search import unit
 
 
@@ -25,36 +24,14 @@ class PairScore(NamedTuple):
         return 1 - self.oov_ratio / 100
 
 
-def split_pair(line: str, delimiter: str | None) -> list[str]:
-    """The line's fields, by the first separator that gives three."""
-    for separator in [delimiter] if delimiter else "\t;,":
-        cells = (
-            next(csv.reader([line], delimiter=separator)) if len(separator) == 1 else line.split(separator)
-        )
-        fields = [cell.strip() for cell in cells if cell.strip()]
-        if len(fields) in (0, 3) or delimiter:
-            return fields
-    return line.split()
-
-
-def rating(text: str) -> float:
-    try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        return math.nan
-
-
 def read_pairs(path: PathLike, delimiter: str | None, encoding: str) -> list[tuple[str, str, float]]:
-    pairs: list[tuple[str, str, float]] = []
-    header_allowed = True
-    for number, line in enumerate(text_lines(path, encoding), 1):
-        if line.lstrip('" ').startswith("#") or not (fields := split_pair(line[:10_000], delimiter)):
-            continue
-        if len(fields) == 3 and math.isfinite(score := rating(fields[2])):
+    pairs = []
+    for row, (line, fields) in enumerate(read_rows(path, delimiter, encoding)):
+        score = as_number(fields[2]) if len(fields) == 3 else math.nan
+        if score is not None and math.isfinite(score):
             pairs.append((fields[0], fields[1], score))
-        elif not (header_allowed and len(fields) == 3):
-            raise FormatError(f"{path}, line {number}: expected two words and a score, found {line!r:.80}")
-        header_allowed = False
+        elif row or score is not None:  # Only the first row can be a header.
+            raise FormatError(f"{path}, line {line}: expected two words and a score, found {fields!r:.80}")
     return pairs
 
 
@@ -75,9 +52,7 @@ def evaluate_pairs(
     found = np.array([rows.get(fold(word), -1) for pair in pairs for word in pair[:2]], int).reshape(-1, 2)
     known = (found >= 0).all(axis=1)
     if known.sum() < 2:
-        raise ValueError(
-            f"{path}: only {known.sum()} of its {len(pairs)} pairs have both words, too few to score"
-        )
+        raise ValueError(f"{path}: only {known.sum()} of its {len(pairs)} pairs have both words, too few to score")
     cosines = np.zeros(len(pairs))
     cosines[known] = (unit(vectors[found[known, 0]]) * unit(vectors[found[known, 1]])).sum(axis=1)
     used = known | unknown_is_zero

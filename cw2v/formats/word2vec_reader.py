@@ -145,9 +145,7 @@ def read_word2vec(
     with closing(blocks):  # type: ignore[type-var]
         head = b"".join(islice(blocks, 2))
         layout = detect_layout(name, head, binary, no_header)
-        rows = (binary_rows if layout.binary else text_rows)(
-            chain([head[layout.start :]], blocks), layout.size
-        )
+        rows = (binary_rows if layout.binary else text_rows)(chain([head[layout.start :]], blocks), layout.size)
         raw_keys, vectors = collect(name, rows, layout, limit)
     if not layout.binary:
         check_wide_rows(name, raw_keys, layout.size)

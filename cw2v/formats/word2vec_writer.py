@@ -22,9 +22,7 @@ def spell_keys(keys: list[Key], separators: str, replacement: str | None) -> lis
         texts = [banned.sub(lambda _: replacement, text) or replacement for text in texts]
     unfit = re.compile(f"[{separators}\ud800-\udfff]")
     if unfit.search("".join(texts)) or not all(text.strip(" ") for text in texts):
-        key = next(
-            key for key, text in zip(keys, texts, strict=True) if unfit.search(text) or not text.strip(" ")
-        )
+        key = next(key for key, text in zip(keys, texts, strict=True) if unfit.search(text) or not text.strip(" "))
         raise ValueError(
             f"this format cannot hold the key {key!r:.60}, which is empty or has white space or a broken "
             "character in it: pass replace_spaces='_' (--replace-spaces _), or save in cw2v's own format"
@@ -51,9 +49,7 @@ def write_word2vec(
     path: PathLike, keys: list[Key], vectors: Array, binary: bool, header: bool, replacement: str | None
 ) -> None:
     texts, size = spell_keys(keys, " \t\r\n\0", replacement), vectors.shape[1]
-    mistakable = (
-        not texts or texts[0].startswith("\ufeff") or (size == 1 and HEADER.match(f"{texts[0]} 1".encode()))
-    )
+    mistakable = not texts or texts[0].startswith("\ufeff") or (size == 1 and HEADER.match(f"{texts[0]} 1".encode()))
     if not header and (binary or mistakable):
         raise ValueError("this file could not be read back without its header: leave write_header on")
     with writing(path) as file:

@@ -13,6 +13,7 @@ MOST_POINTS = {"pca": 200_000, "tsne": 50_000}
 MOST_LABELS = 150  # More cannot be read. A web page still names each point under the pointer.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7b4173", "#8c6d31", "#555555")
 SHAPES = (("o", "circle"), ("s", "square"), ("^", "triangle-up"), ("D", "diamond"), ("X", "x"))
+MOST_GROUPS = len(COLOURS) * len(SHAPES)
 
 
 @dataclass
@@ -53,9 +54,9 @@ def check_method(method: str, points: int) -> None:
 
 
 def project(vectors: Array, method: str) -> tuple[Array, str, str]:
-    """Points on a plane for the vectors' directions, and a title for each axis."""
+    """Points on a plane for the vectors, and a title for each axis."""
     check_method(method, len(vectors))
-    centred = unit(vectors).astype(np.float64)
+    centred = vectors.astype(np.float64)
     centred -= centred.mean(axis=0)
     _, spread, axes = np.linalg.svd(np.linalg.qr(centred, mode="r"), full_matrices=False)
     points = centred @ axes[:2].T
@@ -80,10 +81,8 @@ def map_chart(
     title: str | None,
 ) -> Chart:
     """`groups` and `arrows` refer to rows of `vectors`."""
-    points, x_title, y_title = project(vectors, method)
-    series = [
-        Series(name, points[list(rows)], [labels[row] for row in rows]) for name, rows in groups if rows
-    ]
+    points, x_title, y_title = project(unit(vectors), method)
+    series = [Series(name, points[list(rows)], [labels[row] for row in rows]) for name, rows in groups if rows]
     return Chart(series, x_title, y_title, title, [(points[a], points[b]) for a, b in arrows], is_map=True)
 
 

@@ -65,19 +65,13 @@ def label_annotations(chart: Chart) -> list[dict[str, Any]]:
     points = np.concatenate([series.points for series in chart.series if series.labels])
     scale = 0.85 * (TYPICAL_CANVAS / np.maximum(np.ptp(points, axis=0), 1e-9)).min()
     pixels = (points - (points.min(axis=0) + points.max(axis=0)) / 2) * scale + TYPICAL_CANVAS / 2
-    offsets, is_far = place_labels(
-        pixels, np.array([(7.5 * len(label), 15) for label in labels]), TYPICAL_CANVAS
-    )
+    offsets, is_far = place_labels(pixels, np.array([(7.5 * len(label), 15) for label in labels]), TYPICAL_CANVAS)
     return [
         {"x": x, "y": y, "ax": dx, "ay": -dy, "text": plain(label), "borderpad": 0, "standoff": 4}
         | {"arrowhead": 0, "arrowwidth": 0.6, "arrowcolor": "#999999" if far else "rgba(0,0,0,0)"}
-        for label, (x, y), (dx, dy), far in zip(
-            labels, points.tolist(), offsets.tolist(), is_far, strict=True
-        )
+        for label, (x, y), (dx, dy), far in zip(labels, points.tolist(), offsets.tolist(), is_far, strict=True)
     ]
 
 
 def save_figure(figure: Any, path: Path, kind: str) -> None:
-    path.write_text(
-        figure.to_html(config=CONFIG, include_plotlyjs=True, default_height="95vh"), encoding="utf-8"
-    )
+    path.write_text(figure.to_html(config=CONFIG, include_plotlyjs=True, default_height="95vh"), encoding="utf-8")

@@ -27,9 +27,7 @@ class NotebookFigure(Figure):
 def fonts_for(text: str) -> list[str]:
     """matplotlib's own font, then installed ones for the characters that it lacks."""
     families, missing = [], set(map(ord, text))
-    fonts = sorted(
-        font_manager.fontManager.ttflist, key=lambda f: (f.name != "DejaVu Sans", f.name, f.weight)
-    )
+    fonts = sorted(font_manager.fontManager.ttflist, key=lambda f: (f.name != "DejaVu Sans", f.name, f.weight))
     for font in fonts:
         if not missing:
             break
@@ -56,14 +54,17 @@ def make_figure(chart: Chart) -> Any:
     marker_size = float(np.clip(200 / sum(len(series.points) for series in chart.series) ** 0.5, 1.5, 6))
     for number, series in enumerate(chart.series):
         colour, (marker, _) = style(number)
-        line = "-" if series.joined else ""
+        line, marker = (
+            "-" if series.joined else "",
+            "" if series.joined and len(series.points) > 60 else marker,
+        )
         drawn = axes.plot(*series.points.T, marker=marker, ls=line, color=colour, ms=marker_size, mew=0)
         handles += drawn if series.name is not None else []
         for point, label in zip(series.points, series.labels if labels else [], strict=False):
             texts.append(axes.annotate(label, point, (0, 0), textcoords="offset pixels", size=10, **plain))
     for start, end in chart.arrows:
         arrow = {"arrowstyle": "-|>", "color": "#aaaaaa", "lw": 0.9, "shrinkA": 4, "shrinkB": 4}
-        axes.annotate("", end, start, arrowprops=arrow, zorder=1)
+        axes.annotate("", tuple(end), tuple(start), arrowprops=arrow, zorder=1)
     if names:
         columns, scale = -(-len(names) // 40), 6 / marker_size
         legend = figure.legend(
@@ -81,7 +82,10 @@ def make_figure(chart: Chart) -> Any:
         axes.margins(0.1 if labels else 0.02)
         axes.set_aspect("equal", adjustable="datalim")
     else:
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        if chart.x_title == "epoch":
+            axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+            if len(chart.series[0].points) > 200:  # Most of the fall comes in the first few.
+                axes.set_xscale("log")
         axes.grid(alpha=0.25)
     if texts:
         spread_labels(figure, axes, texts)
@@ -103,6 +107,12 @@ def spread_labels(figure: Figure, axes: Any, texts: list[Any]) -> None:
             axes.annotate("", text.xy, edge, textcoords=text, arrowprops=leader, zorder=1)
 
 
-def save_figure(figure: Any, path: Path, kind: str) -> None:
+def save_figure(figure: Any, path: Path | io.StringIO, kind: str) -> None:
     with matplotlib.rc_context({"svg.fonttype": "none"}):  # Text stays text, and can be searched.
         figure.savefig(path, format=kind)
+
+
+def inline_svg(chart: Chart) -> str:
+    """The chart as an element for an HTML page."""
+    save_figure(make_figure(chart), text := io.StringIO(), "svg")
+    return text.getvalue()[text.getvalue().index("<svg") :]

@@ -97,6 +97,4 @@ class Driver:
 
 
 def diverged(alpha: float) -> DivergenceError:
-    return DivergenceError(
-        f"training diverged, and the weights are of no use: set alpha well below {alpha:g}"
-    )
+    return DivergenceError(f"training diverged, and the weights are of no use: set alpha well below {alpha:g}")

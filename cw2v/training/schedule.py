@@ -6,11 +6,20 @@ import numpy as np
 
 # (tokens, epochs), joined by straight lines on log scales.
 EPOCHS_BY_SIZE = ((5_000, 100), (60_000, 40), (1_000_000, 20), (4_000_000, 12), (15_000_000, 5))
+GRAPH_EPOCHS_BY_SIZE = ((30_000, 20), (1_000_000, 2), (50_000_000, 2), (100_000_000, 1))
+
+
+def epochs_for(tokens: int, table: tuple[tuple[int, int], ...]) -> int:
+    sizes, epochs = np.log(table).T
+    return round(float(np.exp(np.interp(np.log(max(tokens, 1)), sizes, epochs))))
 
 
 def default_epochs(tokens: int) -> int:
-    sizes, epochs = np.log(EPOCHS_BY_SIZE).T
-    return round(float(np.exp(np.interp(np.log(max(tokens, 1)), sizes, epochs))))
+    return epochs_for(tokens, EPOCHS_BY_SIZE)
+
+
+def default_graph_epochs(steps: int) -> int:
+    return epochs_for(steps, GRAPH_EPOCHS_BY_SIZE)
 
 
 def default_alpha(epochs: int, wanted_epochs: int) -> float:

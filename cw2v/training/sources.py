@@ -4,6 +4,7 @@ from typing import Protocol
 
 from cw2v.arrays import Array
 from cw2v.corpus import Corpus
+from cw2v.graph import Walks
 
 
 class Source(Protocol):
@@ -41,5 +42,22 @@ class CorpusSource:
         self.batches = -(-len(corpus.ids) // length)
 
     def batch(self, epoch: int, number: int) -> tuple[Array, int, int]:
-        length = len(self._ids)
-        return self._ids, length * number // self.batches, length * (number + 1) // self.batches
+        part = equal_part(len(self._ids), number, self.batches)
+        return self._ids, part.start, part.stop
+
+
+class WalkSource:
+    """Fresh walks, made by the thread that trains on them."""
+
+    def __init__(self, walks: Walks, steps: int, length: int) -> None:
+        self._walks = walks
+        self.tokens = steps
+        self.batches = min(-(-steps // length), len(walks))
+
+    def batch(self, epoch: int, number: int) -> tuple[Array, int, int]:
+        ids = self._walks.stream(equal_part(len(self._walks), number, self.batches), epoch)
+        return ids, 0, len(ids)
+
+
+def equal_part(length: int, number: int, parts: int) -> slice:
+    return slice(length * number // parts, length * (number + 1) // parts)

@@ -47,9 +47,7 @@ class State:
 
     def matrices(self) -> dict[str, Array]:
         matrices = {"output_weights": self.layer.output_weights, "node_weights": self.layer.node_weights}
-        return {
-            name: matrix[:, : self.wv.vector_size] for name, matrix in matrices.items() if matrix is not None
-        }
+        return {name: matrix[:, : self.wv.vector_size] for name, matrix in matrices.items() if matrix is not None}
 
     def check_finite(self) -> None:
         if (row := first_bad_row(self.wv.vectors)) is not None:

@@ -1,19 +1,21 @@
 """The public face of a set of vectors: queries, with evaluation, plots and files."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 from cw2v._native.keytable import pack_keys, unpack_keys
 from cw2v.arrays import Array, Key, PathLike
 from cw2v.evaluation.analogies import AnalogyScore, evaluate_analogies
+from cw2v.evaluation.classification import ClassificationScore, evaluate_classification
+from cw2v.evaluation.links import edge_vectors
 from cw2v.evaluation.word_pairs import PairScore, evaluate_pairs
+from cw2v.formats.labels import Labels, as_labels
 from cw2v.formats.model_file import ModelFile, key_arrays, reading_model_file, require, write_model_file
 from cw2v.formats.word2vec_reader import read_word2vec
 from cw2v.formats.word2vec_writer import write_projector, write_word2vec
 from cw2v.plots import check_plot_path, draw
-from cw2v.plots.charts import map_chart
-from cw2v.text import printable
 from cw2v.vectors.alignment import best_rotation
+from cw2v.vectors.maps import vector_map
 from cw2v.vectors.queries import Queries
 
 
@@ -60,6 +62,28 @@ class KeyedVectors(Queries):
         keys = self.index_to_key[:restrict_vocab]
         return evaluate_pairs(keys, self.vectors, pairs, delimiter, encoding, case_insensitive, dummy4unknown)
 
+    def evaluate_node_classification(
+        self,
+        labels: Labels,
+        train_fraction: float = 0.5,
+        splits: int = 5,
+        seed: int = 1,
+        encoding: str = "utf-8",
+    ) -> ClassificationScore:
+        """Predict keys' labels from their vectors. Returns (Micro-F1, Macro-F1, coverage).
+
+        `labels` is a file of `key label label ...` lines, or a dict from keys to a label or a list of them.
+        """
+        given = as_labels(labels, self.key_for, encoding)
+        keys = [key for key in given if key in self]
+        coverage = len(keys) / max(1, len(given))
+        return evaluate_classification(self[keys], [given[key] for key in keys], coverage, train_fraction, splits, seed)
+
+    def edge_vectors(self, edges: Iterable[Sequence[Key]], operator: str = "hadamard") -> Array:
+        """A row for each (source, target): the "average", "hadamard" product, "l1" or "l2" difference."""
+        rows = self._rows([end for source, target, *_ in edges for end in (source, target)])
+        return edge_vectors(self.vectors, rows.reshape(-1, 2), operator)
+
     def align_to(self, other: "KeyedVectors", keys: Iterable[Key] | None = None) -> Self:
         """A copy, rotated to lie as close as it can to `other` on `keys`, by default all that they share.
 
@@ -76,35 +100,21 @@ class KeyedVectors(Queries):
         path: PathLike | None = None,
         *,
         pairs: Iterable[tuple[Key, Key]] = (),
+        labels: Labels | None = None,
         method: str = "pca",
         title: str | None = None,
         interactive: bool = False,
     ) -> Any:
         """Draw keys on a plane by "pca" or "tsne", and return the figure.
 
-        `keys` is a list, or a dict of lists for a colour per group; by default the first 100. Each of `pairs`
-        gets an arrow. `path` ends in .png, .svg, .pdf or .html. The figure is plotly's for .html or if
-        `interactive`, and otherwise matplotlib's.
+        `keys` is a list, or a dict of lists for a colour per group; by default the first 100, or all that
+        `labels` has. `labels`, as in `evaluate_node_classification`, colours each key by its first label.
+        Each of `pairs` gets an arrow. `path` ends in .png, .svg, .pdf or .html. The figure is plotly's for
+        .html or if `interactive`, and otherwise matplotlib's.
         """
         check_plot_path(path)
-        arrows = [(self.get_index(start), self.get_index(end)) for start, end in pairs]
-        if keys is None:
-            keys = [] if arrows else self.index_to_key[:100]
-        named = (
-            [(printable(name), group) for name, group in keys.items()] if isinstance(keys, Mapping) else None
-        )
-        groups: list[tuple[str | None, Any]] = [
-            (name, self._rows(group).tolist()) for name, group in named or [(None, keys)]
-        ]
-        groups += [(None, [arrow[side] for arrow in arrows]) for side in (0, 1)]
-        places: dict[int, int] = {}  # A key is drawn once, in its first group.
-        for number, (name, rows) in enumerate(groups):
-            groups[number] = name, [places.setdefault(row, len(places)) for row in rows if row not in places]
-        labels = [printable(self.index_to_key[row]) for row in places]
-        arrows = [(places[start], places[end]) for start, end in arrows]
-        return draw(
-            map_chart(self.vectors[list(places)], labels, groups, arrows, method, title), path, interactive
-        )
+        given = None if labels is None else as_labels(labels, self.key_for, "utf-8")
+        return draw(vector_map(self, keys, pairs, given, method, title), path, interactive)
 
     @classmethod
     def load_word2vec_format(

@@ -63,9 +63,7 @@ class Queries(VectorStore):
             return scores
         rows = [self.get_index(item) - first_row for item in asked if item in self]
         scores[[row for row in rows if 0 <= row < len(scores)]] = -np.inf
-        return [
-            (self.index_to_key[first_row + row], float(scores[row])) for row in search.top_rows(scores, topn)
-        ]
+        return [(self.index_to_key[first_row + row], float(scores[row])) for row in search.top_rows(scores, topn)]
 
     def get_mean_vector(
         self,
@@ -79,9 +77,7 @@ class Queries(VectorStore):
         items = self._items(keys)
         weights = np.ones(len(items)) if weights is None else np.asarray(weights, dtype=float)
         if not items or weights.shape != (len(items),):
-            raise ValueError(
-                f"expected one or more keys and as many weights, not {len(items)} and {weights.size}"
-            )
+            raise ValueError(f"expected one or more keys and as many weights, not {len(items)} and {weights.size}")
         used = [i for i, item in enumerate(items) if not ignore_missing or is_vector(item) or item in self]
         vectors = np.reshape([self._vector(items[i], pre_normalize) for i in used], (-1, self.vector_size))
         mean = (weights[used] @ vectors / (np.abs(weights[used]).sum() or 1)).astype(np.float32)

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Hashable, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from typing import Any, Self
@@ -82,6 +83,13 @@ class VectorStore:
             raise UnknownKeyError(UnknownKey(key, self.index_to_key))
         return row
 
+    def key_for(self, text: str) -> Key | None:
+        """The key that text from a file or a command line stands for: itself, or else an integer."""
+        with suppress(ValueError):
+            if text not in self and int(text) in self:
+                return int(text)
+        return text if text in self else None
+
     def _rows(self, keys: Iterable[Key]) -> Array:
         return np.array([self.get_index(key) for key in self._several(keys)], dtype=np.int64)
 
@@ -126,9 +134,7 @@ class VectorStore:
             return
         weights = np.atleast_2d(weights)
         if weights.shape != (len(keys), self.vector_size):
-            raise ValueError(
-                f"expected vectors of shape {(len(keys), self.vector_size)}, not {weights.shape}"
-            )
+            raise ValueError(f"expected vectors of shape {(len(keys), self.vector_size)}, not {weights.shape}")
         if (bad := first_bad_row(weights)) is not None:
             raise ValueError(f"the vector for {keys[bad]!r} holds NaN or infinity")
         places = list(enumerate(keys))
@@ -155,9 +161,7 @@ class VectorStore:
         """A copy that has only these keys, in this order."""
         rows = np.array(list(dict.fromkeys(self._rows(keys).tolist())), dtype=np.int64)
         counts = None if self.counts is None else self.counts[rows]
-        return self.from_arrays(
-            [self.index_to_key[row] for row in rows], np.asarray(self.vectors[rows]), counts
-        )
+        return self.from_arrays([self.index_to_key[row] for row in rows], np.asarray(self.vectors[rows]), counts)
 
 
 def key_list(keys: Iterable[Key]) -> list[Key]:
@@ -179,9 +183,7 @@ class UnknownKey:
             if abs(len(text) - len(typed)) <= 2 and len(letters.symmetric_difference(text)) <= 3:
                 similar.setdefault(text, key)
         near = [repr(similar[text]) for text in difflib.get_close_matches(typed, similar, 3, 0.7)]
-        return f"there is no vector for {self._key!r}" + (
-            f"; did you mean {' or '.join(near)}?" if near else ""
-        )
+        return f"there is no vector for {self._key!r}" + (f"; did you mean {' or '.join(near)}?" if near else "")
 
     __repr__ = __str__
 

@@ -58,9 +58,7 @@ def test_the_projector_gets_a_pair_of_files(run, wv, source):
 
 def test_plots(run, model):
     model.save("m")
-    run(
-        "plot", "m", "t1w1", "--neighbors", 2, "--group", "g", "t2w1", "--pair", "t3w1", "t3w2", "-o", "p.svg"
-    )
+    run("plot", "m", "t1w1", "--neighbors", 2, "--group", "g", "t2w1", "--pair", "t3w1", "t3w2", "-o", "p.svg")
     drawn = Path("p.svg").read_text()
     assert all(f">{key}<" in drawn for key in ("t1w1", model.wv.most_similar("t1w1")[1][0], "g", "t3w2"))
     run("plot", "m", "--loss", "-o", "p.svg")

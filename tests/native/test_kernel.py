@@ -149,7 +149,5 @@ def test_negatives_in_training_follow_the_noise_distribution(exponent):
 def test_subsampling_keeps_the_expected_share(word):
     counts = np.array([9000, 900, 62] + [1] * (WORDS - 2))[:WORDS]
     ratio = 0.01 * counts.sum() / counts[word]
-    *_, read, trained = Bench(Config(vector_size=1, sample=0.01), counts).train(
-        [word] * 10**5, 0, 10**5, 1e-6
-    )
+    *_, read, trained = Bench(Config(vector_size=1, sample=0.01), counts).train([word] * 10**5, 0, 10**5, 1e-6)
     assert trained / read == pytest.approx(min(1, ratio**0.5 + ratio), abs=0.005)

@@ -32,6 +32,4 @@ def test_growing_keeps_each_old_path_as_a_prefix(old, new):
     grown = tree.grown(np.array(old + new))
     assert grown.is_valid()
     assert len(paths_of(grown)) == len(old + new)
-    assert all(
-        after[: len(before)] == before for before, after in zip(paths_of(tree), paths_of(grown), strict=False)
-    )
+    assert all(after[: len(before)] == before for before, after in zip(paths_of(tree), paths_of(grown), strict=False))

@@ -102,8 +102,6 @@ def test_a_subset_keeps_order_and_counts(model):
 def test_alignment_undoes_a_rotation_even_for_keys_not_shared(wv):
     rotation, _ = np.linalg.qr(np.random.default_rng(1).normal(size=(21, 21)))
     turned = KeyedVectors.from_arrays(wv.index_to_key, wv.vectors @ rotation)
-    np.testing.assert_allclose(
-        turned.align_to(wv.subset(wv.index_to_key[:99:-1])).vectors, wv.vectors, atol=1e-4
-    )
+    np.testing.assert_allclose(turned.align_to(wv.subset(wv.index_to_key[:99:-1])).vectors, wv.vectors, atol=1e-4)
     with pytest.raises(ValueError, match="share no key"):
         wv.align_to(KeyedVectors(21))

@@ -1,0 +1,6 @@
+from cw2v.arrays import Array
+
+def positions_by_word(ids: Array, is_centre: Array, words: int) -> tuple[Array, Array]: ...
+def count_neighbours(
+    ids: Array, starts: Array, positions: Array, offsets: Array, columns: int
+) -> tuple[Array, Array, Array]: ...

@@ -1,0 +1,25 @@
+"""`cw2v explain`."""
+
+import os
+from argparse import Namespace
+from typing import Any
+
+from cw2v.cli.common import add_command, add_settings, check_output, given_settings, say
+from cw2v.exact import page
+from cw2v.exact.config import SoftmaxConfig
+
+
+def register(commands: Any) -> None:
+    parser = add_command(commands, "explain", explain)
+    parser.add_argument("text", metavar="TEXT", help="a few sentences, one on a line, or a file of them")
+    parser.add_argument("-o", "--output", required=True, metavar="PAGE", help="the HTML file to write")
+    add_settings(parser, SoftmaxConfig)
+
+
+def explain(options: Namespace) -> None:
+    """Write a page that follows word2vec through a short text, number by number."""
+    is_file = os.path.isfile(options.text)
+    check_output(options.output, [options.text] if is_file else [])
+    sentences = options.text if is_file else [line.split() for line in options.text.splitlines()]
+    net = page.explain(sentences, options.output, **given_settings(options, SoftmaxConfig))
+    say(f"trained a {'-'.join(map(str, net.shape))} network for {len(net.losses)} epochs; wrote {options.output}")

@@ -1,0 +1,81 @@
+"""Commands that start from an edge list."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from cw2v.cli.common import (
+    add_command,
+    add_encoding,
+    add_json,
+    add_settings,
+    check_output,
+    given_settings,
+    print_json,
+    print_table,
+    say,
+)
+from cw2v.cli.train import train_and_save
+from cw2v.config import Node2VecConfig, Settings, WalkConfig
+from cw2v.graph import Graph
+from cw2v.node2vec import Node2Vec, evaluate_link_prediction
+
+
+def register(commands: Any) -> None:
+    parser = add_graph_command(commands, "node2vec", node2vec, Node2VecConfig)
+    parser.add_argument("-o", "--output", required=True, metavar="MODEL", help="the model file to write")
+    parser = add_graph_command(commands, "walks", walks, WalkConfig)
+    parser.add_argument("-o", "--output", required=True, metavar="FILE", help="gets a walk on each line")
+    parser.add_argument("--replace-spaces", metavar="TEXT", help="write this for white space in names")
+    parser = add_graph_command(commands, "evaluate-links", evaluate_links, Node2VecConfig)
+    parser.add_argument("--test-fraction", type=float, default=0.2, metavar="X", help="to hide (default: 0.2)")
+    add_json(parser)
+
+
+def add_graph_command(commands: Any, name: str, run: Any, settings: type[Settings]) -> ArgumentParser:
+    parser = add_command(commands, name, run)
+    parser.add_argument("edges", metavar="EDGES", help="a file of 'source target [weight]' lines")
+    parser.add_argument("--directed", action="store_true", help="walk each edge only from source to target")
+    guessed = "(default: told from the file)"
+    parser.add_argument("--weighted", type=int, choices=(0, 1), help=f"whether to read weights {guessed}")
+    parser.add_argument("--header", type=int, choices=(0, 1), help=f"whether the first row is one {guessed}")
+    parser.add_argument("--delimiter", metavar="CHARACTER", help=guessed)
+    add_encoding(parser)
+    add_settings(parser, settings)
+    return parser
+
+
+def read_graph(options: Namespace) -> Graph:
+    weighted, header = (None if flag is None else bool(flag) for flag in (options.weighted, options.header))
+    text = {
+        "delimiter": "\t" if options.delimiter == r"\t" else options.delimiter,
+        "encoding": options.encoding,
+    }
+    graph = Graph.from_edgelist(options.edges, options.directed, weighted=weighted, header=header, **text)
+    say(repr(graph).strip("<>"))
+    return graph
+
+
+def node2vec(options: Namespace) -> None:
+    """Train node vectors on an edge list."""
+    model = Node2Vec(**given_settings(options, Node2VecConfig))
+    check_output(options.output, [options.edges])
+    train_and_save(model, options.output, read_graph(options))
+
+
+def walks(options: Namespace) -> None:
+    """Write a graph's random walks as a text corpus."""
+    settings = WalkConfig(**given_settings(options, WalkConfig))
+    check_output(options.output, [options.edges])
+    made = read_graph(options).walks(**vars(settings))
+    made.save(options.output, replace_spaces=options.replace_spaces)
+    say(f"wrote {len(made):,} walks to {options.output}")
+
+
+def evaluate_links(options: Namespace) -> None:
+    """Hide some edges, train node2vec on the rest, and score how well it predicts them."""
+    settings = given_settings(options, Node2VecConfig)
+    score = evaluate_link_prediction(read_graph(options), options.test_fraction, **settings)
+    if options.json:
+        return print_json(score._asdict())
+    say(f"hid {score.held_out:,} edges")
+    print_table([("operator", "AUC"), *((name, f"{auc:.4f}") for name, auc in score.auc.items())], "<>")

@@ -1,0 +1,6 @@
+"""Graphs, and random walks on them."""
+
+from cw2v.graph.graph import Graph
+from cw2v.graph.walks import Walks
+
+__all__ = ["Graph", "Walks"]

@@ -1,0 +1,114 @@
+"""node2vec: vectors from a graph."""
+
+import os
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from cw2v.arrays import Key
+from cw2v.config import Node2VecConfig
+from cw2v.errors import CorpusError
+from cw2v.evaluation.links import LinkScore, hold_out_edges, score_links
+from cw2v.graph import Graph, Walks
+from cw2v.model import Model
+from cw2v.training.schedule import default_alpha, default_graph_epochs
+from cw2v.training.sources import WalkSource, batch_length
+
+
+class Node2Vec(Model):
+    """Skip-gram on biased random walks. Given a graph, it trains.
+
+    The graph is a `Graph`, a NetworkX graph, a SciPy sparse matrix, or the path of an undirected edge list.
+
+    The settings are those of `cw2v.config.Node2VecConfig`: walk_length=80, num_walks=10, p=1, q=1,
+    vector_size=128, window=10, and the rest of `Word2Vec`'s. Every epoch has fresh walks.
+
+    >>> triangles = [("a", "b"), ("b", "c"), ("c", "a"), ("x", "y"), ("y", "z"), ("z", "x")]
+    >>> model = Node2Vec(Graph.from_edges(triangles), p=0.5, q=2)
+    >>> sorted(node for node, _ in model.wv.most_similar("a", topn=2))
+    ['b', 'c']
+    """
+
+    config_type = Node2VecConfig
+    config: Node2VecConfig
+
+    def __init__(
+        self,
+        graph: Any = None,
+        *,
+        callbacks: Iterable[Any] = (),
+        progress: bool | None = None,
+        **settings: Any,
+    ) -> None:
+        super().__init__(callbacks, progress, settings)
+        if graph is not None:
+            self.train(graph)
+
+    @property
+    def untrained(self) -> list[Key]:
+        """The nodes that have had no edge to or from another. Their vectors mean nothing."""
+        return self.vocabulary.seen.keys(self.vocabulary.members[self.vocabulary.counts == 0])
+
+    def _default_alpha(self, epochs: int) -> float:
+        return default_alpha(epochs, self._default_epochs())
+
+    def _default_epochs(self) -> int:
+        return default_graph_epochs(len(self.vocabulary) * self.num_walks * self.walk_length)
+
+    def train(
+        self,
+        graph: Any,
+        epochs: int | None = None,
+        start_alpha: float | None = None,
+        end_alpha: float | None = None,
+        *,
+        callbacks: Iterable[Any] = (),
+    ) -> tuple[int, int]:
+        """Give the graph's new nodes vectors, and train on its walks. Returns (steps trained, walked)."""
+        self._check_idle()
+        self._schedule(epochs, start_alpha, end_alpha)  # Refuses bad values before any work.
+        graph = as_graph(graph)
+        isolated = graph.adjacency.isolated()
+        if isolated.all():
+            raise CorpusError("there is nothing to learn: the graph has no edge between two different nodes")
+        walks = Walks(graph.table, graph.adjacency, self.config)
+        visits = walks.visits(self.workers)
+        steps = int(visits.sum())
+        visits[isolated] = 0
+        self._state.adopt_added_keys()
+        vocabulary = self.vocabulary.counted(graph.table, visits).admitted(self.min_count, self.max_final_vocab)
+        if np.count_nonzero(vocabulary.counts) < 2:
+            raise CorpusError(f"fewer than two nodes are visited min_count={self.min_count} times: lower it")
+        self._state.grow(vocabulary, self.seed)
+        if untrained := self.untrained:
+            warnings.warn(
+                f"{len(untrained):,} of {len(vocabulary):,} nodes, such as {untrained[0]!r}, have no edge to "
+                "another node, so their vectors stay random; model.untrained lists them",
+                stacklevel=3,
+            )
+        schedule = self._schedule(epochs, start_alpha, end_alpha)
+        length = batch_length(self.batch_words, steps, schedule.epochs, self.workers)
+        rows = np.where(isolated, -1, vocabulary.rows_of(graph.table))
+        return self._fit(WalkSource(walks, steps, length), rows, schedule, callbacks)
+
+
+def as_graph(source: Any) -> Graph:
+    if isinstance(source, Graph):
+        return source
+    if isinstance(source, str | os.PathLike):
+        return Graph.from_edgelist(source)
+    if hasattr(source, "is_directed"):
+        return Graph.from_networkx(source)
+    if hasattr(source, "tocsr"):
+        return Graph.from_scipy(source)
+    raise TypeError(f"expected a graph, not {source!r:.60}: make one with Graph.from_edges or Graph.from_scipy")
+
+
+def evaluate_link_prediction(graph: Any, test_fraction: float = 0.2, **settings: Any) -> LinkScore:
+    """Hide some edges, train `Node2Vec(**settings)` on the rest, and tell the hidden ones from non-edges."""
+    model, graph = Node2Vec(**settings), as_graph(graph)
+    split = hold_out_edges(graph, test_fraction, model.seed)
+    model.train(split.remaining)
+    return score_links(model.wv[graph.nodes], split)
