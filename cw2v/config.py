@@ -114,7 +114,7 @@ class Config(Seeded):
     ns_exponent: float = setting(0.75, float, "draw negatives in proportion to count to this power", -100, 100)
     cbow_mean: int = setting(1, bool, "1 to average the context in CBOW, 0 to sum it")
     shrink_windows: int = setting(1, bool, "1 to draw each window's radius from 1 to window")
-    alpha: float | None = setting(None, float, "the first learning rate (default: 0.05, more in a short run)", 1e-12)
+    alpha: float | None = setting(None, float, "the first learning rate (default: chosen from the data)", 1e-12)
     min_alpha: float = setting(1e-4, float, "the last learning rate")
     epochs: int | None = setting(None, int, "passes over the data (default: chosen from its size)", 1)
     workers: int | None = setting(None, int, "threads (default: all usable CPUs)", 1, 4096, special=(-1,))

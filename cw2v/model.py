@@ -18,7 +18,8 @@ from cw2v.threads import thread_count
 from cw2v.training.driver import Driver, Epoch, diverged
 from cw2v.training.progress import Progress
 from cw2v.training.schedule import Schedule
-from cw2v.training.sources import Source, private_batch_tokens
+from cw2v.training.sharing import choose_sharing
+from cw2v.training.sources import Source
 from cw2v.training.state import State
 from cw2v.training.step import make_kernel
 from cw2v.training.weights import compacted, padded
@@ -147,12 +148,12 @@ class Model(ABC):
         hooks = hooks_by_event(list(callbacks or ()) or self.callbacks)
         state, config, counts = self._state, self.config, self.vocabulary.counts
         state.check_finite()
+        sharing = choose_sharing(source, rows, counts, config, schedule.epochs, self.workers)
         logger.info("training %d keys for %d epochs from alpha %g", len(counts), schedule.epochs, schedule.alpha)
         # Rows are padded while the kernel works on them, and `wv` looks through a view without the padding.
         inputs = padded(state.wv.vectors, len(counts), config.vector_size)
         state.wv.vectors = view = inputs[:, : config.vector_size]
         state.run_start = len(self.history)
-        private_tokens = private_batch_tokens(source, schedule.epochs, self.workers)
 
         def call(event: str) -> None:
             for hook in hooks[event]:
@@ -165,7 +166,7 @@ class Model(ABC):
             stack.callback(self._end_training, inputs, view, any(hooks.values()))
             stack.enter_context(suppress(StopTraining))
             state.layer.prepare(counts, config)
-            kernel = make_kernel(config, inputs, state.layer, counts, rows, private_tokens)
+            kernel = make_kernel(config, inputs, state.layer, counts, rows, sharing)
             driver = stack.enter_context(Driver(kernel, source, schedule, config.seed, self.workers))
             call("on_train_begin")
             progress = Progress(schedule, source.tokens, self.progress)

@@ -13,7 +13,7 @@ from cw2v.errors import CorpusError
 from cw2v.evaluation.links import LinkScore, hold_out_edges, score_links
 from cw2v.graph import Graph, Walks
 from cw2v.model import Model
-from cw2v.training.schedule import default_alpha, default_graph_epochs
+from cw2v.training.schedule import default_graph_alpha, default_graph_epochs
 from cw2v.training.sources import WalkSource, batch_length
 
 
@@ -52,10 +52,10 @@ class Node2Vec(Model):
         return self.vocabulary.seen.keys(self.vocabulary.members[self.vocabulary.counts == 0])
 
     def _default_alpha(self, epochs: int) -> float:
-        return default_alpha(epochs, self._default_epochs())
+        return default_graph_alpha(self._state.mean_degree)
 
     def _default_epochs(self) -> int:
-        return default_graph_epochs(len(self.vocabulary) * self.num_walks * self.walk_length)
+        return default_graph_epochs(len(self.vocabulary), self._state.mean_degree, self.num_walks * self.walk_length)
 
     def train(
         self,
@@ -82,6 +82,7 @@ class Node2Vec(Model):
         if np.count_nonzero(vocabulary.counts) < 2:
             raise CorpusError(f"fewer than two nodes are visited min_count={self.min_count} times: lower it")
         self._state.grow(vocabulary, self.seed)
+        self._state.mean_degree = len(graph.adjacency.targets) / int((~isolated).sum())
         if untrained := self.untrained:
             warnings.warn(
                 f"{len(untrained):,} of {len(vocabulary):,} nodes, such as {untrained[0]!r}, have no edge to "

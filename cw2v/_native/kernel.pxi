@@ -23,7 +23,6 @@ include "hot_rows.pxi"
 
 cdef enum:
     PLANNED = 1024      # Output rows planned before they are run.
-    REUSE = 4           # Times that a drawn negative is used.
     REACH = 8           # A batch looks this many windows beyond its ends, since subsampling thins them.
 
 
@@ -73,13 +72,13 @@ cdef class Kernel:
     cdef const uint32_t[:, ::1] tokens, noise_table
     cdef const int64_t[::1] path_offsets
     cdef const uint32_t[::1] path_links
-    cdef Py_ssize_t size, stride, window, negative, most_outputs, noise_size
+    cdef Py_ssize_t size, stride, window, negative, most_outputs, noise_size, noise_uses, widest
     cdef bint skip_gram, hierarchical, cbow_mean, shrink_windows
     cdef public bint stopped
 
     def __init__(
         self, *, input_weights, output_weights, node_weights, tokens, noise_table, path_offsets, path_links,
-        size, window, negative, skip_gram, cbow_mean, shrink_windows, hot_rows
+        size, window, negative, skip_gram, cbow_mean, shrink_windows, hot_rows, noise_uses, widest
     ):
         self.matrices = input_weights, output_weights, node_weights
         self.input_rows = shared_rows(input_weights, hot_rows[0])
@@ -93,7 +92,9 @@ cdef class Kernel:
         self.stride = input_weights.shape[1]
         self.window = window
         self.negative = negative
-        self.noise_size = REUSE * max(64, 8 * negative) + 1
+        self.noise_uses = noise_uses
+        self.noise_size = max(256, 32 * negative)
+        self.widest = min(widest, TILE_INPUTS)
         self.skip_gram = skip_gram
         self.hierarchical = path_links is not None
         self.cbow_mean = cbow_mean
@@ -188,7 +189,7 @@ cdef class Kernel:
         # All inputs of a block push on the same outputs before those can answer. That is stable
         # only while inputs * alpha stays well below 1, so a wider window becomes several blocks.
         cdef double alpha = batch.alpha + first * batch.alpha_step
-        widest = <Py_ssize_t>max(1.0, min(<double>TILE_INPUTS, 0.501 / (alpha + 1e-9)))
+        widest = <Py_ssize_t>max(1.0, min(<double>self.widest, 0.501 / (alpha + 1e-9)))
         for centre in range(first, last):
             while stop <= centre:
                 start = stop
@@ -249,14 +250,15 @@ cdef class Kernel:
         return count
 
     cdef void refresh_noise(self, Batch* batch) noexcept nogil:
-        """Replace every REUSE-th negative, or all of them the first time.
+        """Replace one in `noise_uses` of the negatives, or all of them the first time.
 
         A negative comes round again dozens of positions later, when the context has changed but its row
         is still in this core's cache. That saves most of the traffic to memory.
         """
         cdef const AliasSlot* table = <const AliasSlot*>&self.noise_table[0, 0]
         cdef uint64_t random = batch.noise_random
-        cdef Py_ssize_t i = batch.noise_rounds % REUSE, step = REUSE if batch.noise_rounds else 1
+        cdef Py_ssize_t i = batch.noise_rounds % self.noise_uses
+        cdef Py_ssize_t step = self.noise_uses if batch.noise_rounds else 1
         while i < self.noise_size:
             batch.noise[i] = draw(table, self.noise_table.shape[0], next_random(&random))
             i += step

@@ -19,6 +19,8 @@ class Kernel:
         cbow_mean: int,
         shrink_windows: int,
         hot_rows: tuple[int, ...],
+        noise_uses: int,
+        widest: int,
     ) -> None: ...
     def train(
         self, ids: Array, begin: int, end: int, first_alpha: float, last_alpha: float, seed: int

@@ -6,7 +6,7 @@ import numpy as np
 
 # (tokens, epochs), joined by straight lines on log scales.
 EPOCHS_BY_SIZE = ((5_000, 100), (60_000, 40), (1_000_000, 20), (4_000_000, 12), (15_000_000, 5))
-GRAPH_EPOCHS_BY_SIZE = ((30_000, 20), (1_000_000, 2), (50_000_000, 2), (100_000_000, 1))
+GRAPH_EPOCHS_BY_SIZE = ((30_000, 20), (2_000_000, 1))
 
 
 def epochs_for(tokens: int, table: tuple[tuple[int, int], ...]) -> int:
@@ -18,8 +18,15 @@ def default_epochs(tokens: int) -> int:
     return epochs_for(tokens, EPOCHS_BY_SIZE)
 
 
-def default_graph_epochs(steps: int) -> int:
-    return epochs_for(steps, GRAPH_EPOCHS_BY_SIZE)
+def default_graph_epochs(nodes: int, mean_degree: float, steps_per_node: int) -> int:
+    """Enough to cross each edge some 25 times in each direction, up to 3, or more for a tiny graph."""
+    by_edges = min(round(25 * mean_degree / steps_per_node), 3)
+    return max(by_edges, epochs_for(nodes * steps_per_node, GRAPH_EPOCHS_BY_SIZE))
+
+
+def default_graph_alpha(mean_degree: float) -> float:
+    """Walks on a sparse graph repeat themselves, so there a high rate only adds noise."""
+    return round(min(max(mean_degree / 600, 0.008), 0.025), 3)
 
 
 def default_alpha(epochs: int, wanted_epochs: int) -> float:

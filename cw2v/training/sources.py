@@ -27,12 +27,6 @@ def batch_length(batch_words: int | None, tokens: int, epochs: int, threads: int
     return min(max(batch_words or chosen, 4096), 40_000)
 
 
-def private_batch_tokens(source: Source, epochs: int, threads: int) -> float:
-    """The length of a batch if threads should copy hot rows, or 0 for one thread or a very short run."""
-    threads = min(threads, source.batches)
-    return source.tokens / source.batches if threads > 1 and source.batches * epochs >= 100 * threads else 0
-
-
 class CorpusSource:
     """Equal slices of a corpus. A cut may fall inside a sentence, since windows reach across it."""
 

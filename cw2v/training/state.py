@@ -14,6 +14,8 @@ from cw2v.training.weights import OutputLayer, initial_vectors
 from cw2v.vectors import KeyedVectors
 from cw2v.vocabulary import Vocabulary
 
+NUMBERS: dict[str, Any] = {"run_start": int, "corpus_count": int, "corpus_total_words": int, "mean_degree": float}
+
 
 @dataclass
 class State:
@@ -25,6 +27,7 @@ class State:
     """Where the latest training began in `history`."""
     corpus_count: int = 0
     corpus_total_words: int = 0
+    mean_degree: float = 0.0
 
     def adopt_added_keys(self) -> None:
         """Bring keys that the user added to `wv` into the vocabulary, whose rows must match."""
@@ -62,7 +65,7 @@ class State:
         arrays |= {"seen.counts": self.vocabulary.seen_counts, "seen.members": self.vocabulary.members}
         if self.layer.tree:
             arrays |= {f"tree.{name}": links for name, links in vars(self.layer.tree).items()}
-        numbers = {name: getattr(self, name) for name in ("run_start", "corpus_count", "corpus_total_words")}
+        numbers = {name: getattr(self, name) for name in NUMBERS}
         return {"history": [vars(epoch) for epoch in self.history], "numbers": numbers}, arrays
 
     @classmethod
@@ -86,5 +89,5 @@ class State:
             require(nodes < len(wv) and layer.tree.is_valid(), "its tree is not a tree over its keys")
         require(layer.tree or "tree.leaf_links" not in file, "its tree has no weights")
         history = [Epoch(**epoch) for epoch in file.description["history"]]
-        numbers = {name: int(value) for name, value in file.description["numbers"].items()}
+        numbers = {name: kind(file.description["numbers"][name]) for name, kind in NUMBERS.items()}
         return cls(wv, vocabulary, layer, history, **numbers)

@@ -9,27 +9,15 @@ from cw2v.arrays import Array
 from cw2v.config import Config
 from cw2v.kernels import load_kernel
 from cw2v.training.distributions import keep_probabilities, noise_probabilities, token_table
+from cw2v.training.sharing import Sharing, hot_row_count
 from cw2v.training.weights import OutputLayer
 
-HOT_VISITS = 4  # A row that a batch visits this often is cheaper to copy than to share.
 
-
-def hot_row_count(visits: Array) -> int:
-    """How many of the first rows are hot. Rows are in order of frequency, apart from later additions."""
-    cold = visits < HOT_VISITS
-    return int(cold.argmax()) if cold.any() else len(visits)
-
-
-def make_kernel(
-    config: Config, inputs: Array, layer: OutputLayer, counts: Array, rows: Array, private_tokens: float = 0
-) -> Any:
-    """`inputs` and `layer` are in the kernel's layout. `rows` maps the source's ids to rows.
-
-    `private_tokens` is the length of a batch if batches are to work on copies of the hot rows, or else 0.
-    """
+def make_kernel(config: Config, inputs: Array, layer: OutputLayer, counts: Array, rows: Array, sharing: Sharing) -> Any:
+    """`inputs` and `layer` are in the kernel's layout. `rows` maps the source's ids to rows."""
     keep, noise = keep_probabilities(counts, config.sample), noise_probabilities(counts, config.ns_exponent)
-    visits = counts * keep * (private_tokens / counts.sum())
-    output_visits = visits + noise * visits.sum() * config.negative / 4  # A drawn negative is used 4 times.
+    visits = counts * keep * (sharing.private_tokens / counts.sum())
+    output_visits = visits + noise * visits.sum() * config.negative / sharing.noise_uses
     path_offsets, path_links, node_visits = None, None, np.zeros(0)
     if config.hs and layer.tree:
         path_offsets, path_links = layer.tree.paths()
@@ -49,4 +37,6 @@ def make_kernel(
         cbow_mean=config.cbow_mean,
         shrink_windows=config.shrink_windows,
         hot_rows=tuple(map(hot_row_count, (visits, output_visits, node_visits))),
+        noise_uses=sharing.noise_uses,
+        widest=sharing.widest,
     )

@@ -1,0 +1,55 @@
+"""How much the kernel may share, in a window and between threads. Sharing buys speed with noise."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cw2v.arrays import Array
+from cw2v.config import Config
+from cw2v.corpus.stream import BREAK
+from cw2v.training.distributions import keep_probabilities
+from cw2v.training.sources import Source
+
+WIDEST = 20
+HOT_VISITS = 4  # A row that a batch visits this often is cheaper to copy than to share.
+
+
+@dataclass(frozen=True)
+class Sharing:
+    widest: int = WIDEST
+    """The most context words that share one set of negatives."""
+    noise_uses: int = 4
+    """How many times a drawn negative is used."""
+    private_tokens: float = 0
+    """The length of a batch, if batches work on copies of the hot rows."""
+
+
+def repeat_rate(source: Source, rows: Array, keep: Array, window: int) -> float:
+    """The share of trained tokens whose key occurred just before in the sentence, from a few batches."""
+    batches = (source.batch(0, number) for number in range(0, source.batches, -(-source.batches // 8)))
+    ids = np.concatenate([np.append(ids[begin:end][:2000], BREAK) for ids, begin, end in batches])
+    found = np.append(rows, -1)[ids]
+    kept = (found >= 0) & (np.random.default_rng(0).random(len(ids)) < keep[found])
+    tokens = (np.cumsum(ids == BREAK) * len(keep) + found)[kept]
+    repeated = np.zeros(len(tokens), dtype=bool)
+    for distance in range(1, min(window, WIDEST // 2) + 1):
+        repeated[distance:] |= tokens[distance:] == tokens[:-distance]
+    return float(repeated.sum() / max(1, len(tokens)))
+
+
+def choose_sharing(source: Source, rows: Array, counts: Array, config: Config, epochs: int, threads: int) -> Sharing:
+    threads = min(threads, source.batches)
+    is_long = threads > 1 and source.batches * epochs >= 100 * threads
+    private_tokens = source.tokens / source.batches if is_long else 0
+    # Where sentences linger on a few keys, as walks on a sparse graph do, a shared negative strikes the
+    # same rows again and again. So a block is about as wide as the distance between repeats.
+    repeats = repeat_rate(source, rows, keep_probabilities(counts, config.sample), config.window)
+    if not config.negative or repeats < 0.1:
+        return Sharing(private_tokens=private_tokens)
+    return Sharing(2 * max(2, round(0.5 / repeats)), 1, private_tokens)
+
+
+def hot_row_count(visits: Array) -> int:
+    """How many of the first rows are hot. Rows are in order of frequency, apart from later additions."""
+    cold = visits < HOT_VISITS
+    return int(cold.argmax()) if cold.any() else len(visits)
