@@ -9,26 +9,40 @@ from cw2v.exact.page import explain
 from cw2v.graph import Graph
 from cw2v.model import Model
 from cw2v.node2vec import Node2Vec, evaluate_link_prediction
+from cw2v.preparation import tokenize
+from cw2v.preparation.phrases import ENGLISH_CONNECTOR_WORDS, Phrases
 from cw2v.vectors import KeyedVectors
 from cw2v.vocabulary import Vocabulary
 from cw2v.word2vec import Word2Vec
 
+# gensim's names for what these do.
+LineSentence = PathLineSentences = Text8Corpus = Corpus.from_files
+Phraser = FrozenPhrases = Phrases.freeze
+
 __all__ = [
+    "ENGLISH_CONNECTOR_WORDS",
     "CallbackAny2Vec",
     "ContextCounts",
     "Corpus",
     "CorpusError",
     "DivergenceError",
     "FormatError",
+    "FrozenPhrases",
     "Graph",
     "KeyedVectors",
+    "LineSentence",
     "Model",
     "Node2Vec",
+    "PathLineSentences",
+    "Phraser",
+    "Phrases",
     "SoftmaxWord2Vec",
     "StopTraining",
+    "Text8Corpus",
     "Vocabulary",
     "Word2Vec",
     "__version__",
     "evaluate_link_prediction",
     "explain",
+    "tokenize",
 ]

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
+WIDEST = 1_000_000_000
 RENAMED = {"size": "vector_size", "iter": "epochs", "dimensions": "vector_size"}
 
 # gensim settings that have no effect at these values, and what to do in place of any other value.
@@ -98,13 +99,20 @@ class Settings:
 class Seeded(Settings):
     seed: int = setting(1, int, "the seed of all random choices")
 
+    def __post_init__(self) -> None:
+        if self.seed is None:  # A fresh seed, kept so that the run can be repeated.
+            object.__setattr__(self, "seed", int(np.random.default_rng().integers(1 << 31)))
+        super().__post_init__()
+
 
 @dataclass(frozen=True)
 class Config(Seeded):
-    """The settings of `Word2Vec`. `None` means that the value is chosen for you."""
+    """The settings of all training. `None` means that the value is chosen for you."""
 
     vector_size: int = setting(100, int, "numbers in each vector", 1, 65_536)
-    window: int = setting(5, int, "the farthest that a context word is from the centre", 1, 1_000_000_000)
+    window: int | str = setting(
+        5, int, "the farthest that a context word is from the centre; 'all' for baskets", 1, WIDEST, ("all",)
+    )
     min_count: int = setting(5, int, "drop keys that occur fewer times than this")
     max_final_vocab: int | None = setting(None, int, "keep at most this many keys, the most frequent", 2)
     sample: float = setting(1e-3, float, "thin out keys above this frequency (or count, if 1 or more); 0: off")
@@ -126,6 +134,35 @@ class Config(Seeded):
         if not self.negative and not self.hs:
             raise ValueError("negative=0 with hs=0 leaves nothing to train: set negative above 0, or hs=1")
 
+    @property
+    def radius(self) -> int:
+        return WIDEST if isinstance(self.window, str) else self.window
+
+
+@dataclass(frozen=True)
+class PhraseConfig(Settings):
+    """The settings of `Phrases`."""
+
+    min_count: int = setting(5, int, "ignore pairs that occur fewer times than this", 1)
+    threshold: float = setting(10.0, float, "a phrase must score above this; npmi runs from -1 to 1", -1)
+    scoring: str = choice("Mikolov's score, or normalised pointwise mutual information", "default", "npmi")
+    passes: int = setting(1, int, "each pass can join the last one's phrases", 1, 10)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.threshold > 1 if self.scoring == "npmi" else self.threshold <= 0:
+            raise ValueError("threshold must be from -1 to 1 with scoring='npmi', and otherwise above 0")
+
+
+@dataclass(frozen=True)
+class Word2VecConfig(Config):
+    """The settings of `Word2Vec`."""
+
+    tokenize: int = setting(0, bool, "split raw text into words, dropping punctuation")
+    lowercase: int = setting(0, bool, "put all text in lower case")
+    phrases: int = setting(0, int, "find phrases and join them, in this many passes", 0, 10)
+    phrase_threshold: float = setting(PhraseConfig.threshold, float, "higher finds fewer phrases", 1e-9)
+
 
 @dataclass(frozen=True)
 class WalkConfig(Seeded):
@@ -142,6 +179,6 @@ class Node2VecConfig(Config, WalkConfig):
     """The settings of `Node2Vec`."""
 
     vector_size: int = redefault("vector_size", 128)
-    window: int = redefault("window", 10)
+    window: int | str = redefault("window", 10)
     min_count: int = redefault("min_count", 0)
     sg: int = redefault("sg", 1)

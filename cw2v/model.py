@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from cw2v.arrays import Array, PathLike, first_bad_row
+from cw2v.arrays import Array, Key, PathLike, first_bad_row
 from cw2v.callbacks import StopTraining, hooks_by_event
 from cw2v.config import Config
 from cw2v.formats.model_file import reading_model_file, write_model_file
@@ -17,6 +17,7 @@ from cw2v.plots.charts import loss_chart
 from cw2v.threads import thread_count
 from cw2v.training.driver import Driver, Epoch, diverged
 from cw2v.training.progress import Progress
+from cw2v.training.report import UpdateReport
 from cw2v.training.schedule import Schedule
 from cw2v.training.sharing import choose_sharing
 from cw2v.training.sources import Source
@@ -100,6 +101,43 @@ class Model(ABC):
     def train(self, *args: Any, **kwargs: Any) -> Any:
         """Train the keys that the model has."""
 
+    @abstractmethod
+    def _absorb(self, data: Any, schedule: tuple[Any, Any, Any], callbacks: Iterable[Any]) -> None:
+        """Count new data, and train on it."""
+
+    def update(
+        self,
+        data: Any,
+        epochs: int | None = None,
+        alpha: float | None = None,
+        min_alpha: float | None = None,
+        *,
+        freeze: Iterable[Key] = (),
+        callbacks: Iterable[Any] = (),
+    ) -> UpdateReport:
+        """Add a corpus's or graph's counts to the old ones, admit new keys, and train on it.
+
+        The arguments apply to this call alone. Returns the new keys, and the old ones that moved most.
+        """
+        self._check_idle()
+        self._schedule(epochs, alpha, min_alpha)
+        before, frozen = np.array(self.wv.vectors), self._state.frozen
+        try:
+            self.freeze(freeze)
+            self._absorb(data, (epochs, alpha, min_alpha), callbacks)
+        finally:
+            self._state.frozen = frozen
+        return UpdateReport.compare(before, self.wv)
+
+    def freeze(self, keys: Iterable[Key]) -> None:
+        """Keep these keys' vectors as they are in all later training. They still teach the others."""
+        self._state.frozen = np.union1d(self._state.frozen, self.wv._rows(keys))
+
+    def unfreeze(self, keys: Iterable[Key] | None = None) -> None:
+        """Let these keys, or else all, move again."""
+        frozen = self._state.frozen
+        self._state.frozen = np.setdiff1d(frozen, frozen if keys is None else self.wv._rows(keys))
+
     def get_latest_training_loss(self) -> float:
         """The loss summed over all examples since the latest training began. See `history` for means."""
         return sum(epoch.loss * epoch.examples for epoch in self.history[self._state.run_start :])
@@ -166,7 +204,7 @@ class Model(ABC):
             stack.callback(self._end_training, inputs, view, any(hooks.values()))
             stack.enter_context(suppress(StopTraining))
             state.layer.prepare(counts, config)
-            kernel = make_kernel(config, inputs, state.layer, counts, rows, sharing)
+            kernel = make_kernel(config, inputs, state.layer, counts, rows, sharing, state.frozen)
             driver = stack.enter_context(Driver(kernel, source, schedule, config.seed, self.workers))
             call("on_train_begin")
             progress = Progress(schedule, source.tokens, self.progress)

@@ -57,6 +57,9 @@ class Node2Vec(Model):
     def _default_epochs(self) -> int:
         return default_graph_epochs(len(self.vocabulary), self._state.mean_degree, self.num_walks * self.walk_length)
 
+    def _absorb(self, data: Any, schedule: tuple[Any, Any, Any], callbacks: Iterable[Any]) -> None:
+        self.train(data, *schedule, callbacks=callbacks)
+
     def train(
         self,
         graph: Any,

@@ -6,18 +6,24 @@ from typing import Any
 
 import numpy as np
 
-from cw2v._native.encode import has_neighbours
-from cw2v.arrays import Key
+from cw2v._native.encode import has_neighbours, longest_sentence
+from cw2v.arrays import Array, Key, PathLike
+from cw2v.config import Word2VecConfig
 from cw2v.corpus import Corpus, CorpusLike, as_corpus
 from cw2v.errors import CorpusError
 from cw2v.files import find_files
 from cw2v.model import Model
+from cw2v.preparation import prepared, text_steps
+from cw2v.preparation.phrases import Phrases
+from cw2v.preparation.words import Tokenize
 from cw2v.search import top_rows
 from cw2v.training.schedule import default_alpha, default_epochs
 from cw2v.training.sources import CorpusSource, batch_length
 from cw2v.training.state import State
 from cw2v.vectors import KeyedVectors
 from cw2v.vocabulary import Vocabulary
+
+LARGEST_BASKET = 100_000
 
 
 class Word2Vec(Model):
@@ -26,9 +32,12 @@ class Word2Vec(Model):
     The corpus is a path (a file, folder or glob), a list of `Path`s, any iterable of token sequences,
     a 2-D integer array or a `Corpus`. `encoding` applies to files. `progress` forces the bar on or off.
 
-    The settings are those of `cw2v.config.Config`, with gensim's names: vector_size=100, window=5,
+    The settings are those of `cw2v.config.Word2VecConfig`, with gensim's names: vector_size=100, window=5,
     min_count=5, max_final_vocab=None, sample=1e-3, sg=0, hs=0, negative=5, ns_exponent=0.75, cbow_mean=1,
     shrink_windows=True, alpha=None, min_alpha=1e-4, epochs=None, seed=1, workers=None, batch_words=None.
+    `tokenize`, `lowercase` and `phrases` prepare raw text, and then apply to updates and queries as well.
+    `pretrained`, a `KeyedVectors` or a file of vectors, gives the first keys and vectors; `freeze` lists
+    those that must stay as they are.
 
     >>> pets = [[pet, verb] for pet in ("cat", "dog") for verb in ("eats", "sleeps")]
     >>> cars = [[car, verb] for car in ("van", "bus") for verb in ("brakes", "stalls")]
@@ -37,6 +46,8 @@ class Word2Vec(Model):
     'dog'
     """
 
+    config_type = Word2VecConfig
+    config: Word2VecConfig
     # The corpus that `build_vocab` encoded, and what tells whether `train` is given the same one.
     _encoded: tuple[object, Corpus] | None = None
 
@@ -46,11 +57,20 @@ class Word2Vec(Model):
         corpus_file: CorpusLike | None = None,
         *,
         encoding: str = "utf-8",
+        pretrained: KeyedVectors | PathLike | None = None,
+        freeze: Iterable[Key] = (),
         callbacks: Iterable[Any] = (),
         progress: bool | None = None,
         **settings: Any,
     ) -> None:
-        super().__init__(callbacks, progress, settings)
+        if isinstance(pretrained, str | os.PathLike):
+            pretrained = KeyedVectors.load_any(pretrained)
+        size = {} if pretrained is None else {"vector_size": pretrained.vector_size}
+        super().__init__(callbacks, progress, size | settings)
+        if pretrained is not None:
+            self.wv.add_vectors(list(pretrained.index_to_key), pretrained.vectors)
+            self.wv.steps = getattr(pretrained, "steps", ())
+        self.freeze(freeze)
         if (source := one_of(sentences, corpus_file)) is not None:
             self.build_vocab(source, encoding=encoding)
             self.train()
@@ -92,16 +112,44 @@ class Word2Vec(Model):
         if self.history and not update:
             raise ValueError("a new vocabulary would erase what the model has learnt: pass update=True")
         source = one_of(corpus_iterable, corpus_file)
-        mark = identity(source)
-        corpus = as_corpus(source, encoding, self.workers)
-        state = self._state if update or not len(self.vocabulary) else State(KeyedVectors(self.vector_size))
+        fresh = not update and self.vocabulary.counts.any()
+        self._count(State(KeyedVectors(self.vector_size)) if fresh else self._state, source, encoding)
+
+    def _absorb(self, data: Any, schedule: tuple[Any, Any, Any], callbacks: Iterable[Any]) -> None:
+        self._count(self._state, data, "utf-8", must_train=True)
+        self.train(None, None, None, None, *schedule, callbacks=callbacks)
+        self._encoded = None
+
+    def _read(self, source: CorpusLike | None, encoding: str, wv: KeyedVectors) -> Corpus:
+        raw = bool(self.tokenize) or Tokenize() in wv.steps
+        corpus = wv._in_own_keys(as_corpus(source, encoding, self.workers, raw))
+        return prepared(corpus, text_steps(self.tokenize, self.lowercase))
+
+    def _count(self, state: State, source: CorpusLike | None, encoding: str, must_train: bool = False) -> None:
+        """Nothing changes unless all is well."""
+        mark, min_count = identity(source), max(self.min_count, 1)
         state.adopt_added_keys()
-        vocabulary = state.vocabulary.counted(corpus.table, corpus.counts)
-        vocabulary = vocabulary.admitted(self.min_count, self.max_final_vocab)
+        corpus, is_first = self._read(source, encoding, state.wv), not state.vocabulary.counts.any()
+        if is_first and self.phrases and corpus.total_tokens:
+            corpus = Phrases(corpus, min_count, self.phrase_threshold, passes=self.phrases)[corpus]
+        vocabulary = state.vocabulary.counted(corpus.table, corpus.counts).admitted(min_count, self.max_final_vocab)
         self._check_size(corpus, vocabulary)
+        if must_train:
+            self._check_trainable(corpus, vocabulary.rows_of(corpus.table))
         state.grow(vocabulary, self.seed)
+        if is_first:
+            state.wv.steps = corpus.steps
         state.corpus_count, state.corpus_total_words = len(corpus), corpus.total_tokens
         self._state, self._encoded = state, (mark, corpus)
+
+    def _check_trainable(self, corpus: Corpus, rows: Array) -> None:
+        if not has_neighbours(corpus.ids, rows):
+            raise CorpusError(f"there is nothing to learn: {why_no_neighbours(corpus)}")
+        if self.window == "all" and (longest := longest_sentence(corpus.ids)) > LARGEST_BASKET:
+            raise CorpusError(
+                f"window='all' trains every pair in a sentence, so the limit is {LARGEST_BASKET:,} tokens, "
+                f"but one has {longest:,}: split or drop it, or give a number"
+            )
 
     def _check_size(self, corpus: Corpus, vocabulary: Vocabulary) -> None:
         if not corpus.total_tokens:
@@ -148,10 +196,9 @@ class Word2Vec(Model):
         elif source is None:
             raise CorpusError("there is nothing to train on: pass a corpus")
         else:
-            corpus = as_corpus(source, encoding, self.workers)
+            corpus = self._read(source, encoding, self.wv)
         rows = self.vocabulary.rows_of(corpus.table)
-        if not has_neighbours(corpus.ids, rows):
-            raise CorpusError(f"there is nothing to learn: {why_no_neighbours(corpus)}")
+        self._check_trainable(corpus, rows)
         schedule = self._schedule(epochs, start_alpha, end_alpha)
         length = batch_length(self.batch_words, corpus.total_tokens, schedule.epochs, self.workers)
         return self._fit(CorpusSource(corpus, length), rows, schedule, callbacks)

@@ -34,8 +34,8 @@ cdef inline int space_length(const unsigned char* at) noexcept nogil:
     return 3 if Py_UNICODE_ISSPACE((at[0] & 15) << 12 | (at[1] & 63) << 6 | at[2] & 63) else 0
 
 
-def encode_text(bytes text not None, KeyTable table not None):
-    """Split valid UTF-8 as `str.split` does. Each run of blank lines gives one BREAK."""
+def encode_text(bytes text not None, KeyTable table not None, bint keep_blank_lines=False):
+    """Split valid UTF-8 as `str.split` does."""
     ids = np.empty(len(text) + 1, dtype=np.int32)
     cdef int32_t[::1] out = ids
     cdef const unsigned char* at = text
@@ -54,7 +54,7 @@ def encode_text(bytes text not None, KeyTable table not None):
             if at > start:
                 out[count] = table.add(start, at - start)
                 count += 1
-            if at[0] == c"\n" and (count == 0 or out[count - 1] != BREAK):
+            if at[0] == c"\n" and (keep_blank_lines or count == 0 or out[count - 1] != BREAK):
                 out[count] = BREAK
                 count += 1
             at += space
@@ -65,7 +65,7 @@ cdef list tokens_of(sentence, Py_ssize_t number):
     if isinstance(sentence, (str, bytes)):
         raise CorpusError(
             f"sentence {number} is the string {sentence[:40]!r}, not a sequence of tokens: "
-            "split each string, as in text.split(), or pass pathlib.Path objects to read files")
+            "split each string, or pass tokenize=True; to read files, pass pathlib.Path objects")
     if isinstance(sentence, np.ndarray) and sentence.ndim == 1:
         return sentence.tolist()
     if not isinstance(sentence, Iterable):
@@ -125,3 +125,31 @@ def has_neighbours(const int32_t[::1] ids, const int32_t[::1] rows):
         if found == 2:
             return True
     return False
+
+
+def expand(const int32_t[::1] ids, const int32_t[::1] parts, const int64_t[::1] starts):
+    """The stream with each id i replaced by sentence i of the stream `parts`, which begins at starts[i]."""
+    cdef Py_ssize_t i, j, count = 0
+    for i in range(ids.shape[0]):
+        count += 1 if ids[i] == BREAK else starts[ids[i] + 1] - starts[ids[i]] - 1
+    expanded = np.empty(count, dtype=np.int32)
+    cdef int32_t[::1] out = expanded
+    count = 0
+    with nogil:
+        for i in range(ids.shape[0]):
+            if ids[i] == BREAK:
+                out[count] = BREAK
+                count += 1
+                continue
+            for j in range(starts[ids[i]], starts[ids[i] + 1] - 1):
+                out[count] = parts[j]
+                count += 1
+    return expanded
+
+
+def longest_sentence(const int32_t[::1] ids):
+    cdef Py_ssize_t i, length = 0, longest = 0
+    for i in range(ids.shape[0]):
+        length = 0 if ids[i] == BREAK else length + 1
+        longest = max(longest, length)
+    return longest

@@ -9,7 +9,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t, uintptr_t
 from libc.stdlib cimport free, malloc
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from cw2v._native.sampling cimport AliasSlot, below, draw, next_random, substream
 from cw2v._native.stream cimport BREAK
@@ -72,13 +72,15 @@ cdef class Kernel:
     cdef const uint32_t[:, ::1] tokens, noise_table
     cdef const int64_t[::1] path_offsets
     cdef const uint32_t[::1] path_links
+    cdef const uint8_t[::1] frozen
     cdef Py_ssize_t size, stride, window, negative, most_outputs, noise_size, noise_uses, widest
-    cdef bint skip_gram, hierarchical, cbow_mean, shrink_windows
+    cdef bint skip_gram, hierarchical, any_frozen, cbow_mean, shrink_windows
+    cdef float caution
     cdef public bint stopped
 
     def __init__(
         self, *, input_weights, output_weights, node_weights, tokens, noise_table, path_offsets, path_links,
-        size, window, negative, skip_gram, cbow_mean, shrink_windows, hot_rows, noise_uses, widest
+        size, window, negative, skip_gram, cbow_mean, shrink_windows, hot_rows, noise_uses, widest, caution, frozen
     ):
         self.matrices = input_weights, output_weights, node_weights
         self.input_rows = shared_rows(input_weights, hot_rows[0])
@@ -88,6 +90,9 @@ cdef class Kernel:
         self.noise_table = noise_table
         self.path_offsets = path_offsets
         self.path_links = path_links
+        self.caution = caution
+        self.frozen = frozen
+        self.any_frozen = frozen is not None
         self.size = size
         self.stride = input_weights.shape[1]
         self.window = window
@@ -130,12 +135,14 @@ cdef class Kernel:
             last = self.select(&batch, &ids[begin], end - begin)
             breaks = batch.sentences[last]
             self.select(&batch, &ids[0] + end, stop - end)
+            if self.any_frozen:
+                self.copy_frozen(&batch, spare)
             batch.alpha_step = (last_alpha - first_alpha) / max(1, last - first)
             batch.alpha = first_alpha - first * batch.alpha_step
             self.plan(&batch, first, last)
-            merge_hot_rows(batch.input_rows)
-            merge_hot_rows(batch.output_rows)
-            merge_hot_rows(batch.node_rows)
+            merge_hot_rows(batch.input_rows, self.caution)
+            merge_hot_rows(batch.output_rows, self.caution)
+            merge_hot_rows(batch.node_rows, self.caution)
             free(memory)
         return batch.loss, batch.examples, batch.predictions, end - begin - breaks, last - first
 
@@ -144,6 +151,7 @@ cdef class Kernel:
         cdef Py_ssize_t outputs = PLANNED + self.most_outputs + LOOKAHEAD
         cdef Py_ssize_t rows = 2 + 2 * (self.input_rows.hot + self.output_rows.hot + self.node_rows.hot)
         tokens += 2
+        rows += tokens if self.any_frozen else 0
         cdef void* memory = malloc(
             (LINE + rows * self.stride) * sizeof(float) + PLANNED * sizeof(Block)
             + outputs * (sizeof(float*) + 1) + tokens * (sizeof(float*) + 2 * sizeof(uint32_t))
@@ -182,6 +190,14 @@ cdef class Kernel:
         batch.random = random
         batch.kept = kept
         return kept
+
+    cdef void copy_frozen(self, Batch* batch, float* spare) noexcept nogil:
+        """Each occurrence of a frozen key trains a copy of its vector, which is then thrown away."""
+        cdef Py_ssize_t i
+        for i in range(batch.kept):
+            if self.frozen[batch.rows[i]]:
+                batch.inputs[i] = <float*>memcpy(spare, batch.inputs[i], self.stride * sizeof(float))
+                spare += self.stride
 
     cdef void plan(self, Batch* batch, Py_ssize_t first, Py_ssize_t last) noexcept nogil:
         cdef Py_ssize_t centre, start = 0, stop = 0, radius = self.window, context, widest, left

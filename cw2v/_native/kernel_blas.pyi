@@ -21,6 +21,8 @@ class Kernel:
         hot_rows: tuple[int, ...],
         noise_uses: int,
         widest: int,
+        caution: float,
+        frozen: Array | None,
     ) -> None: ...
     def train(
         self, ids: Array, begin: int, end: int, first_alpha: float, last_alpha: float, seed: int

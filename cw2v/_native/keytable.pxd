@@ -21,6 +21,7 @@ cdef class KeyTable:
     cdef Py_ssize_t size, text_capacity
 
     cdef Slot* locate(self, const unsigned char* key, Py_ssize_t length, uint64_t fingerprint) noexcept nogil
+    cdef int32_t find(self, const unsigned char* key, Py_ssize_t length) noexcept nogil
     cdef int grow(self) except -1 nogil
     cdef int32_t add(self, const unsigned char* key, Py_ssize_t length) except -1 nogil
     cdef int32_t add_integer(self, int64_t value) except -1 nogil

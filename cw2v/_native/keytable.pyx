@@ -140,6 +140,9 @@ cdef class KeyTable:
                 return slot
             at = (at + 1) & self.mask
 
+    cdef int32_t find(self, const unsigned char* key, Py_ssize_t length) noexcept nogil:
+        return self.locate(key, length, fingerprint_of(key, length)).id
+
     cdef int grow(self) except -1 nogil:
         cdef uint64_t mask = 2 * self.mask + 1, i, at
         if mask >= 1ULL << 31:
@@ -237,10 +240,7 @@ cdef class KeyTable:
         with nogil:
             for i in range(other.size):
                 key, length = other.text + other.offsets[i], other.offsets[i + 1] - other.offsets[i]
-                if add:
-                    out[i] = self.add(key, length)
-                else:
-                    out[i] = self.locate(key, length, fingerprint_of(key, length)).id
+                out[i] = self.add(key, length) if add else self.find(key, length)
         return ids
 
     def keys(self, ids=None):

@@ -10,10 +10,12 @@ from typing import Any
 
 from cw2v.arrays import Key, PathLike
 from cw2v.config import Settings
-from cw2v.files import check_writable
-from cw2v.formats.model_file import is_model_file
+from cw2v.files import check_writable, text_lines
 from cw2v.text import aligned
 from cw2v.vectors import KeyedVectors
+
+SWITCHES = {"tokenize", "lowercase"}
+MAY_BE_BARE = {"phrases", "positional"}
 
 
 def say(message: str) -> None:
@@ -49,15 +51,19 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def add_settings(parser: ArgumentParser, settings: type[Settings]) -> None:
-    group = parser.add_argument_group("settings")
-    for name, rule in settings.rules().items():
-        default = getattr(settings, name)
+def add_settings(
+    parser: ArgumentParser, settings: type[Settings], only: Iterable[str] = (), title: str = "settings"
+) -> None:
+    group = parser.add_argument_group(title)
+    for name in only or settings.rules():
+        rule, default, flag = settings.rules()[name], getattr(settings, name), f"--{name.replace('_', '-')}"
+        if name in SWITCHES:
+            group.add_argument(flag, action="store_true", default=SUPPRESS, help=rule.help)
+            continue
         text = rule.help if default is None else f"{rule.help} (default: {default})"
         shape = {bool: "{0,1}", int: "N", float: "X"}.get(rule.kind) or "{" + ",".join(rule.special) + "}"
-        group.add_argument(
-            f"--{name.replace('_', '-')}", type=number_or_word, default=SUPPRESS, metavar=shape, help=text
-        )
+        bare: dict[str, Any] = {"nargs": "?", "const": 1} if name in MAY_BE_BARE else {}
+        group.add_argument(flag, type=number_or_word, default=SUPPRESS, metavar=shape, help=text, **bare)
 
 
 def given_settings(options: Namespace, settings: type[Settings]) -> dict[str, Any]:
@@ -84,15 +90,21 @@ def add_vectors(parser: ArgumentParser, optional: bool = False) -> None:
 
 
 def load_vectors(options: Namespace) -> KeyedVectors:
-    if not is_model_file(options.model):
-        names = ("binary", "no_header", "limit", "encoding", "unicode_errors")
-        return KeyedVectors.load_word2vec_format(options.model, **{name: vars(options)[name] for name in names})
-    wv = KeyedVectors.load(options.model, mmap="r")
-    return wv if options.limit is None else wv.subset(wv.index_to_key[: options.limit])
+    names = ("binary", "no_header", "limit", "encoding", "unicode_errors")
+    return KeyedVectors.load_any(options.model, **{name: vars(options)[name] for name in names})
 
 
 def typed_key(wv: KeyedVectors, text: str) -> Key:
     return text if (key := wv.key_for(text)) is None else key
+
+
+def listed_keys(wv: KeyedVectors, path: str | None) -> list[Key] | None:
+    if path is None:
+        return None
+    keys = [typed_key(wv, line if line in wv else line.strip()) for line in text_lines(path) if line.strip()]
+    if not keys:
+        raise ValueError(f"{path} lists no keys")
+    return keys
 
 
 def print_json(result: Any) -> None:

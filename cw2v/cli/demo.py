@@ -11,7 +11,6 @@ from typing import Any
 
 from cw2v.cli.common import add_command, print_table, say
 from cw2v.corpus import Corpus
-from cw2v.corpus.text_files import encode_texts
 from cw2v.files import check_writable
 from cw2v.word2vec import Word2Vec
 
@@ -31,7 +30,7 @@ def library_texts() -> Iterator[str]:
         subfolders[:] = sorted(set(subfolders) - SKIPPED)
         for name in sorted(names):
             if name.endswith(".py") and os.path.isfile(path := Path(folder, name)):
-                yield path.read_bytes().translate(LETTERS_ONLY).decode() + "\n"
+                yield path.read_bytes().translate(LETTERS_ONLY).decode()
 
 
 def demo(options: Namespace) -> None:
@@ -39,7 +38,7 @@ def demo(options: Namespace) -> None:
     if options.output:
         check_writable(options.output)
     started = time.perf_counter()
-    corpus = Corpus.from_stream(encode_texts(library_texts(), None))
+    corpus = Corpus.from_texts(library_texts())
     say(f"Training on {corpus.total_tokens:,} words from Python's standard library.")
     model = Word2Vec(corpus, sg=1, vector_size=48, sample=1e-4, epochs=5)
     say(f"Learnt {len(model.wv):,} vectors in {time.perf_counter() - started:.1f} s. The nearest words:\n")

@@ -12,6 +12,7 @@ from cw2v.cli.common import (
     print_json,
     print_table,
 )
+from cw2v.cli.corpus import add_columns, read_corpus
 from cw2v.files import find_files
 from cw2v.vectors import KeyedVectors
 
@@ -26,6 +27,9 @@ def register(commands: Any) -> None:
     parser.add_argument("--labels", **files, help="'key label label ...' lines, for node classification")
     described = "of the labelled keys, to train the classifier on (default: 0.5)"
     parser.add_argument("--train-fraction", type=float, default=0.5, metavar="X", help=described)
+    parser.add_argument("--next-item", **files, help="held-out sequences, as text or as a table")
+    parser.add_argument("-n", "--topn", type=positive, default=10, metavar="N", help="for --next-item (default: 10)")
+    add_columns(parser)
     methods = ("3cosadd", "3cosmul")
     parser.add_argument("--method", type=str.lower, choices=methods, default=methods[0], help="for analogies")
     described = "use only the first N keys (default: 300000)"
@@ -34,16 +38,19 @@ def register(commands: Any) -> None:
 
 
 def evaluate(options: Namespace) -> None:
-    """Score vectors on analogies, word pairs or node labels."""
+    """Score vectors on analogies, word pairs, node labels or next items."""
     analogies, pairs, labels = map(find_files, (options.analogies, options.pairs, options.labels))
-    if not analogies + pairs + labels:
-        raise ValueError("give a test: --analogies FILE, --pairs FILE or --labels FILE")
+    if not analogies + pairs + labels + options.next_item:
+        raise ValueError("give a test: --analogies FILE, --pairs FILE, --labels FILE or --next-item FILE")
     wv = load_vectors(options)
     matching = {"restrict_vocab": options.restrict_vocab, "case_insensitive": not options.case_sensitive}
     results = [score_analogies(wv, str(path), options.method, matching) for path in analogies]
     results += [score_pairs(wv, str(path), matching) for path in pairs]
     for path in labels:
         results.append({"file": str(path)} | wv.evaluate_node_classification(path, options.train_fraction)._asdict())
+    if options.next_item:
+        score = wv.evaluate_next_item(read_corpus(find_files(options.next_item), options), options.topn)
+        results.append({"file": " ".join(options.next_item)} | score._asdict())
     if options.json:
         return print_json(results)
     for result in results:
@@ -53,6 +60,8 @@ def evaluate(options: Namespace) -> None:
                 [("", "section", "accuracy", "correct", "coverage"), *map(section_row, result["sections"])],
                 "<<>>>",
             )
+        elif "mrr" in result:
+            print("  hit rate {hit_rate:.3f}, MRR {mrr:.3f}, coverage {coverage:.1%}".format(**result))
         elif "micro_f1" in result:
             print("  Micro-F1 {micro_f1:.3f}, Macro-F1 {macro_f1:.3f}, coverage {coverage:.1%}".format(**result))
         else:

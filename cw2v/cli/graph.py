@@ -1,6 +1,7 @@
 """Commands that start from an edge list."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from typing import Any
 
 from cw2v.cli.common import (
@@ -59,7 +60,7 @@ def node2vec(options: Namespace) -> None:
     """Train node vectors on an edge list."""
     model = Node2Vec(**given_settings(options, Node2VecConfig))
     check_output(options.output, [options.edges])
-    train_and_save(model, options.output, read_graph(options))
+    train_and_save(model, options.output, partial(model.train, read_graph(options)))
 
 
 def walks(options: Namespace) -> None:

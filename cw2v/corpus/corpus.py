@@ -9,9 +9,10 @@ import numpy as np
 
 from cw2v._native.encode import encode_sentences
 from cw2v.arrays import Array, Key, PathLike, row_blocks
-from cw2v.corpus.stream import BREAK, StreamWriter, sentences_of
+from cw2v.corpus.stream import BREAK, StreamWriter, sentences_of, whole_sentences, write_sentences
 from cw2v.corpus.text_files import encode_texts, whole_tokens
 from cw2v.errors import CorpusError
+from cw2v.extras import needs_extra
 from cw2v.files import find_files
 
 
@@ -36,6 +37,8 @@ class Corpus:
 
     def _adopt(self, writer: StreamWriter) -> Self:
         self.table = writer.table
+        self.steps: tuple[Any, ...] = ()
+        """The preparation that it has had, which a model trained on it repeats on later input."""
         self.ids, self.counts = writer.finish()
         self._sentences = writer.sentences
         return self
@@ -53,6 +56,43 @@ class Corpus:
         texts = (text for file in files for text in whole_tokens(file, encoding))
         return cls.from_stream(encode_texts(texts, workers))
 
+    @classmethod
+    def from_texts(cls, texts: Iterable[str]) -> Self:
+        """From strings, each read as a file would be: a sentence a line, split at white space."""
+
+        def lines() -> Iterator[str]:
+            for number, text in enumerate([texts] if isinstance(texts, str) else texts, 1):
+                if not isinstance(text, str):
+                    raise CorpusError(f"text {number} is {text!r:.60}, not a string: remove it")
+                yield text + "\n"
+
+        return cls.from_stream(encode_texts(lines(), None))
+
+    @classmethod
+    def from_table(
+        cls,
+        table: Any,
+        group: Any = None,
+        item: Any = None,
+        order: Any = None,
+        *,
+        text: Any = None,
+        date_format: str | None = None,
+        encoding: str = "utf-8",
+    ) -> Self:
+        """From a pandas, Polars or Arrow table, or from Parquet, CSV or JSON Lines files.
+
+        The `item`s of each `group` make a sequence, sorted by `order` or else as they stand. Or `item` alone
+        names a column of lists; or `text` alone a column of text.
+        """
+        if (item is None) == (text is None) or (text is not None and (group, order) != (None, None)):
+            raise ValueError("name the columns: either item, with any group and order, or else text")
+        with needs_extra("tables"):
+            from cw2v.corpus.tables import read_sequences, read_texts
+        if text is not None:
+            return cls.from_texts(read_texts(table, text, encoding))
+        return cls.from_stream(read_sequences(table, group, item, order, date_format, encoding))
+
     @property
     def total_tokens(self) -> int:
         return len(self.ids) - self._sentences
@@ -62,8 +102,19 @@ class Corpus:
         return self._sentences
 
     def __iter__(self) -> Iterator[list[Key]]:
-        pieces = (self.ids[block] for block in row_blocks(len(self.ids), 1, 1 << 16))
-        return sentences_of(pieces, self.table.keys())
+        return sentences_of(whole_sentences(self.ids, 1 << 16), self.table.keys())
+
+    def renamed(self, keys: list[Key]) -> Self:
+        """A copy with these keys in place of those of `table`. Equal ones merge."""
+        writer = StreamWriter()
+        new_ids = writer.table.add_keys(keys)
+        for block in row_blocks(len(self.ids), 1):
+            writer.append(self.ids[block].copy(), new_ids)
+        return self.from_stream(writer)
+
+    def save(self, path: PathLike, *, replace_spaces: str | None = None) -> None:
+        """Write a sentence on each line, with spaces between its tokens."""
+        write_sentences(path, whole_sentences(self.ids), self.table.keys(), replace_spaces)
 
     def __repr__(self) -> str:
         return f"<Corpus: {len(self):,} sentences, {self.total_tokens:,} tokens, {len(self.table):,} distinct>"
@@ -76,14 +127,16 @@ def is_id_matrix(array: Array) -> bool:
     return array.ndim == 2 and array.dtype.kind in "iu" and np.can_cast(array.dtype, np.int64)
 
 
-def as_corpus(source: Any, encoding: str = "utf-8", workers: int | None = None) -> Corpus:
-    """Encode anything that `Word2Vec` takes as a corpus."""
+def as_corpus(source: Any, encoding: str = "utf-8", workers: int | None = None, raw: bool = False) -> Corpus:
+    """Encode anything that `Word2Vec` takes as a corpus. With `raw`, strings in a list are texts."""
     if isinstance(source, Corpus):
         return source
     if isinstance(source, str | os.PathLike):
         return Corpus.from_files(source, encoding=encoding, workers=workers)
-    if isinstance(source, np.ndarray) and source.ndim:
+    if isinstance(source, np.ndarray) and source.ndim > 1:
         return Corpus(source)
+    if hasattr(source, "columns"):
+        raise CorpusError("the corpus is a table: name its columns, with Corpus.from_table")
     if isinstance(source, Mapping):
         raise CorpusError("the corpus is a mapping: pass its values, if those are the sentences")
     try:
@@ -93,4 +146,6 @@ def as_corpus(source: Any, encoding: str = "utf-8", workers: int | None = None) 
     first = list(islice(items, 1))
     if first and isinstance(first[0], os.PathLike):
         return Corpus.from_files(chain(first, items), encoding=encoding, workers=workers)
+    if raw and first and isinstance(first[0], str):
+        return Corpus.from_texts(chain(first, items))
     return Corpus(chain(first, items))

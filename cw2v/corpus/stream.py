@@ -8,7 +8,9 @@ import numpy as np
 
 from cw2v._native.encode import tally
 from cw2v._native.keytable import KeyTable
-from cw2v.arrays import Array, Key
+from cw2v.arrays import Array, Key, PathLike, row_blocks
+from cw2v.files import writing
+from cw2v.formats.word2vec_writer import spell_keys
 
 BREAK = -1
 MEMORY_BUDGET = 1 << 28  # Bytes of ids held in memory. A longer stream goes to a temporary file.
@@ -51,11 +53,27 @@ class StreamWriter:
 
 
 def sentences_of(pieces: Iterable[Array], keys: list[Key]) -> Iterator[list[Key]]:
+    """The sentences in pieces of a stream, each of which ends with one."""
     names = np.fromiter([*keys, None], dtype=object)
-    unfinished: list[Key] = []
     for ids in pieces:
         tokens, start = names[ids].tolist(), 0
         for end in np.flatnonzero(ids == BREAK).tolist():
-            yield unfinished + tokens[start:end]
-            unfinished, start = [], end + 1
-        unfinished += tokens[start:]
+            yield tokens[start:end]
+            start = end + 1
+
+
+def whole_sentences(ids: Array, length: int = 1 << 20) -> Iterator[Array]:
+    """A stream in pieces of about this length, each of which ends with a sentence."""
+    start = 0
+    for block in row_blocks(len(ids), 1, length):
+        if len(ends := np.flatnonzero(ids[block] == BREAK)):
+            stop = block.start + int(ends[-1]) + 1
+            yield ids[start:stop]
+            start = stop
+
+
+def write_sentences(path: PathLike, pieces: Iterable[Array], keys: list[Key], replace_spaces: str | None) -> None:
+    """A sentence on each line, as `Corpus.from_files` reads them."""
+    words = [text.encode() for text in spell_keys(keys, r"\s\0", replace_spaces)]
+    with writing(path) as file:
+        file.writelines(b" ".join(sentence) + b"\n" for sentence in sentences_of(pieces, words))

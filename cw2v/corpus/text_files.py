@@ -45,7 +45,7 @@ def jobs(texts: Iterable[str]) -> Iterator[str]:
 
 def encode_piece(text: str) -> tuple[Array, KeyTable]:
     table = KeyTable()
-    return encode_text(text.encode(), table), table
+    return encode_text(text.encode(errors="replace"), table), table
 
 
 def encode_texts(texts: Iterable[str], workers: int | None) -> StreamWriter:

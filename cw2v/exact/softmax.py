@@ -21,6 +21,7 @@ from cw2v.vectors import KeyedVectors
 MOST_WORDS = 10_000
 FIRST_ALPHA = 0.5
 SETTLING_EPOCHS = 20
+SMALL_LOSS = 0.02  # A loss that is heading for 0 never stops changing by a share of itself.
 
 
 @dataclass(frozen=True)
@@ -187,7 +188,11 @@ class SoftmaxWord2Vec:
                 alpha /= 2
             self.losses.append(state[0])
             recent = self.losses[max(first, len(self.losses) - SETTLING_EPOCHS - 1) :]
-            if not epochs and len(recent) > SETTLING_EPOCHS and np.ptp(recent) < self.config.tolerance:
+            if (
+                not epochs
+                and len(recent) > SETTLING_EPOCHS
+                and np.ptp(recent) <= self.config.tolerance * max(state[0], SMALL_LOSS)
+            ):
                 return
         if not epochs:
             done = len(self.losses) - first

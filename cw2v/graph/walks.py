@@ -9,9 +9,7 @@ from cw2v._native.keytable import KeyTable
 from cw2v._native.walker import Walker
 from cw2v.arrays import Array, Key, PathLike, row_blocks
 from cw2v.config import WalkConfig
-from cw2v.corpus.stream import sentences_of
-from cw2v.files import writing
-from cw2v.formats.word2vec_writer import spell_keys
+from cw2v.corpus.stream import sentences_of, write_sentences
 from cw2v.graph.csr import Adjacency
 from cw2v.threads import ordered_map
 
@@ -55,7 +53,4 @@ class Walks:
 
     def save(self, path: PathLike, *, replace_spaces: str | None = None) -> None:
         """Write a walk on each line, with spaces between its nodes: a corpus for any word2vec."""
-        texts = spell_keys(self.table.keys(), r"\s\0", replace_spaces)
-        with writing(path) as file:
-            for walk in sentences_of(self._streams(len(self)), [text.encode() for text in texts]):
-                file.write(b" ".join(walk) + b"\n")
+        write_sentences(path, self._streams(len(self)), self.table.keys(), replace_spaces)

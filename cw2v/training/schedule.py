@@ -1,5 +1,6 @@
 """How long and how fast to learn."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,8 +20,8 @@ def default_epochs(tokens: int) -> int:
 
 
 def default_graph_epochs(nodes: int, mean_degree: float, steps_per_node: int) -> int:
-    """Enough to cross each edge some 25 times in each direction, up to 3, or more for a tiny graph."""
-    by_edges = min(round(25 * mean_degree / steps_per_node), 3)
+    """A node with more edges needs more walks to see them all, and a tiny graph needs more in any case."""
+    by_edges = min(math.ceil(mean_degree / 33), 3)
     return max(by_edges, epochs_for(nodes * steps_per_node, GRAPH_EPOCHS_BY_SIZE))
 
 

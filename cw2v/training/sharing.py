@@ -43,7 +43,7 @@ def choose_sharing(source: Source, rows: Array, counts: Array, config: Config, e
     private_tokens = source.tokens / source.batches if is_long else 0
     # Where sentences linger on a few keys, as walks on a sparse graph do, a shared negative strikes the
     # same rows again and again. So a block is about as wide as the distance between repeats.
-    repeats = repeat_rate(source, rows, keep_probabilities(counts, config.sample), config.window)
+    repeats = repeat_rate(source, rows, keep_probabilities(counts, config.sample), config.radius)
     if not config.negative or repeats < 0.1:
         return Sharing(private_tokens=private_tokens)
     return Sharing(2 * max(2, round(0.5 / repeats)), 1, private_tokens)

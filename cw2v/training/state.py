@@ -23,6 +23,8 @@ class State:
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     layer: OutputLayer = field(default_factory=OutputLayer)
     history: list[Epoch] = field(default_factory=list)
+    frozen: Array = field(default_factory=lambda: np.zeros(0, dtype=np.int64))
+    """The rows whose vectors must not move."""
     run_start: int = 0
     """Where the latest training began in `history`."""
     corpus_count: int = 0
@@ -62,7 +64,11 @@ class State:
     def to_file(self) -> tuple[dict[str, Any], dict[str, Array]]:
         self.adopt_added_keys()
         arrays = self.wv._arrays() | self.matrices() | key_arrays("seen", self.vocabulary.seen.packed())
-        arrays |= {"seen.counts": self.vocabulary.seen_counts, "seen.members": self.vocabulary.members}
+        arrays |= {
+            "seen.counts": self.vocabulary.seen_counts,
+            "seen.members": self.vocabulary.members,
+            "frozen": self.frozen,
+        }
         if self.layer.tree:
             arrays |= {f"tree.{name}": links for name, links in vars(self.layer.tree).items()}
         numbers = {name: getattr(self, name) for name in NUMBERS}
@@ -90,4 +96,4 @@ class State:
         require(layer.tree or "tree.leaf_links" not in file, "its tree has no weights")
         history = [Epoch(**epoch) for epoch in file.description["history"]]
         numbers = {name: kind(file.description["numbers"][name]) for name, kind in NUMBERS.items()}
-        return cls(wv, vocabulary, layer, history, **numbers)
+        return cls(wv, vocabulary, layer, history, file.array("frozen", "I64", None), **numbers)

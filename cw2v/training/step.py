@@ -13,8 +13,19 @@ from cw2v.training.sharing import Sharing, hot_row_count
 from cw2v.training.weights import OutputLayer
 
 
-def make_kernel(config: Config, inputs: Array, layer: OutputLayer, counts: Array, rows: Array, sharing: Sharing) -> Any:
-    """`inputs` and `layer` are in the kernel's layout. `rows` maps the source's ids to rows."""
+def make_kernel(
+    config: Config,
+    inputs: Array,
+    layer: OutputLayer,
+    counts: Array,
+    rows: Array,
+    sharing: Sharing,
+    frozen: Array | None = None,
+) -> Any:
+    """`inputs` and `layer` are in the kernel's layout. `rows` maps the source's ids to rows.
+
+    `frozen` lists the rows of `inputs` that must not move.
+    """
     keep, noise = keep_probabilities(counts, config.sample), noise_probabilities(counts, config.ns_exponent)
     visits = counts * keep * (sharing.private_tokens / counts.sum())
     output_visits = visits + noise * visits.sum() * config.negative / sharing.noise_uses
@@ -31,12 +42,14 @@ def make_kernel(config: Config, inputs: Array, layer: OutputLayer, counts: Array
         path_offsets=path_offsets,
         path_links=path_links,
         size=config.vector_size,
-        window=config.window,
+        window=config.radius,
         negative=config.negative,
         skip_gram=config.sg,
         cbow_mean=config.cbow_mean,
-        shrink_windows=config.shrink_windows,
+        shrink_windows=config.shrink_windows and config.window != "all",
         hot_rows=tuple(map(hot_row_count, (visits, output_visits, node_visits))),
         noise_uses=sharing.noise_uses,
         widest=sharing.widest,
+        caution=float(__import__("os").environ.get("CAU", 1)),
+        frozen=np.isin(np.arange(len(counts)), frozen).view(np.uint8) if frozen is not None and len(frozen) else None,
     )

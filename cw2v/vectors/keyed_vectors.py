@@ -3,17 +3,24 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
+import numpy as np
+
 from cw2v._native.keytable import pack_keys, unpack_keys
 from cw2v.arrays import Array, Key, PathLike
+from cw2v.corpus import CorpusLike, as_corpus
+from cw2v.errors import FormatError
 from cw2v.evaluation.analogies import AnalogyScore, evaluate_analogies
 from cw2v.evaluation.classification import ClassificationScore, evaluate_classification
 from cw2v.evaluation.links import edge_vectors
+from cw2v.evaluation.next_item import NextItemScore, evaluate_next_item
 from cw2v.evaluation.word_pairs import PairScore, evaluate_pairs
 from cw2v.formats.labels import Labels, as_labels
-from cw2v.formats.model_file import ModelFile, key_arrays, reading_model_file, require, write_model_file
+from cw2v.formats.model_file import ModelFile, is_model_file, key_arrays, reading_model_file, require, write_model_file
+from cw2v.formats.table_writer import check_neighbors_path, write_neighbors, write_vectors
 from cw2v.formats.word2vec_reader import read_word2vec
 from cw2v.formats.word2vec_writer import write_projector, write_word2vec
 from cw2v.plots import check_plot_path, draw
+from cw2v.preparation import pack_steps, unpack_steps
 from cw2v.vectors.alignment import best_rotation
 from cw2v.vectors.maps import vector_map
 from cw2v.vectors.queries import Queries
@@ -79,6 +86,13 @@ class KeyedVectors(Queries):
         coverage = len(keys) / max(1, len(given))
         return evaluate_classification(self[keys], [given[key] for key in keys], coverage, train_fraction, splits, seed)
 
+    def evaluate_next_item(self, sequences: CorpusLike, topn: int = 10) -> NextItemScore:
+        """Predict each held-out sequence's last item from the one before. Returns (hit rate, MRR, coverage)."""
+        corpus = self._in_own_keys(as_corpus(sequences))
+        keys = corpus.table.keys()
+        rows = np.array([self.get_index(key, -1) for key in keys], dtype=np.int64)
+        return evaluate_next_item(self.vectors, corpus.ids, rows, topn)
+
     def edge_vectors(self, edges: Iterable[Sequence[Key]], operator: str = "hadamard") -> Array:
         """A row for each (source, target): the "average", "hadamard" product, "l1" or "l2" difference."""
         rows = self._rows([end for source, target, *_ in edges for end in (source, target)])
@@ -91,8 +105,7 @@ class KeyedVectors(Queries):
         """
         keys = [key for key in self if key in other] if keys is None else list(keys)
         rotation = best_rotation(self.vectors, self._rows(keys), other.vectors, other._rows(keys))
-        counts = None if self.counts is None else self.counts.copy()
-        return self.from_arrays(self.index_to_key, self.vectors @ rotation, counts)
+        return self._derived(np.arange(len(self)), self.vectors @ rotation)
 
     def plot(
         self,
@@ -153,6 +166,26 @@ class KeyedVectors(Queries):
         """Write the two TSV files that the TensorBoard projector loads."""
         write_projector(vectors_path, metadata_path, self.index_to_key, self.vectors, replace_spaces)
 
+    def save_table(self, path: PathLike) -> None:
+        """Write a row for each key to a .csv or .parquet file."""
+        write_vectors(path, self.index_to_key, self.vectors)
+
+    def save_neighbors(
+        self, path: PathLike, keys: Iterable[Key] | None = None, topn: int = 10, among: Iterable[Key] | None = None
+    ) -> None:
+        """Write `most_similar_batch` to a .csv, .tsv, .jsonl or .parquet file, with a row for each neighbour."""
+        check_neighbors_path(path)
+        keys = self.index_to_key if keys is None else self._several(keys)
+        write_neighbors(path, keys, *self.most_similar_batch(keys, topn, among))
+
+    @classmethod
+    def load_any(cls, path: PathLike, *, limit: int | None = None, **options: Any) -> Self:
+        """Map a cw2v file, or read another tool's with the options of `load_word2vec_format`."""
+        if not is_model_file(path):
+            return cls.load_word2vec_format(path, limit=limit, **options)
+        wv = cls.load(path, mmap="r")
+        return wv if limit is None else wv.subset(wv.index_to_key[:limit])
+
     def save(self, path: PathLike) -> None:
         """Write the keys, vectors and counts to one file. An old file survives any failure."""
         write_model_file(path, {"kind": "KeyedVectors"}, self._arrays())
@@ -166,13 +199,22 @@ class KeyedVectors(Queries):
     def _arrays(self) -> dict[str, Array]:
         if len(self) != len(self.vectors):
             raise ValueError(f"there are {len(self):,} keys but {len(self.vectors):,} vectors")
-        counts: dict[str, Any] = {} if self.counts is None else {"counts": self.counts.astype("i8")}
-        return {"vectors": self.vectors} | key_arrays("keys", pack_keys(self.index_to_key)) | counts
+        arrays = {"vectors": self.vectors} | key_arrays("keys", pack_keys(self.index_to_key))
+        if self.counts is not None:
+            arrays["counts"] = self.counts.astype(np.int64)
+        if self.steps:
+            arrays["preparation"] = pack_steps(self.steps)
+        return arrays
 
     @classmethod
     def _from_file(cls, file: ModelFile) -> Self:
+        if file.description["kind"] == "Phrases":
+            raise FormatError("this file holds phrases, not vectors: open it with Phrases.load")
         keys = unpack_keys(*file.packed_keys("keys"))
         counts = file.array("counts", "I64", len(keys)) if "counts" in file else None
         vectors = file.array("vectors", "F32", len(keys), None)
         require(vectors.shape[1], "its vectors are empty")
-        return cls.from_arrays(keys, vectors, counts)
+        wv = cls.from_arrays(keys, vectors, counts)
+        if "preparation" in file:
+            wv.steps = unpack_steps(file.array("preparation", "U8", None))
+        return wv

@@ -1,6 +1,7 @@
 """Vectors by key: storage and lookup."""
 
 import difflib
+import re
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -10,9 +11,12 @@ from typing import Any, Self
 import numpy as np
 
 from cw2v.arrays import Array, Key, first_bad_row, row_blocks
+from cw2v.corpus import Corpus
 from cw2v.errors import UnknownKeyError
+from cw2v.preparation import Step, prepared, prepared_tokens
 from cw2v.search import unit
 
+INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 SPELLING_CANDIDATES = 200_000  # Near spellings are sought among the first keys, which are the most frequent.
 
 
@@ -23,6 +27,8 @@ class VectorStore:
         self.index_to_key: list[Key] = []
         self.counts: Array | None = None
         """How often each key occurred in training, if that is known."""
+        self.steps: tuple[Step, ...] = ()
+        """How the training text was prepared. Text that is not a key is prepared likewise, and tried again."""
         self.vectors = np.zeros((0, vector_size), dtype=np.float32)
 
     @classmethod
@@ -66,7 +72,10 @@ class VectorStore:
         return f"<{type(self).__name__}: {len(self):,} keys of size {self.vector_size}>"
 
     def _find(self, key: Key) -> int | None:
-        return self.key_to_index.get(key)
+        row = self.key_to_index.get(key)
+        if row is None and self.steps and isinstance(key, str):
+            return self.key_to_index.get("_".join(prepared_tokens(key.split(), self.steps)))
+        return row
 
     def __contains__(self, key: Key) -> bool:
         try:
@@ -160,8 +169,30 @@ class VectorStore:
     def subset(self, keys: Iterable[Key]) -> Self:
         """A copy that has only these keys, in this order."""
         rows = np.array(list(dict.fromkeys(self._rows(keys).tolist())), dtype=np.int64)
+        return self._derived(rows, np.asarray(self.vectors[rows]))
+
+    def _derived(self, rows: Array, vectors: Array) -> Self:
         counts = None if self.counts is None else self.counts[rows]
-        return self.from_arrays([self.index_to_key[row] for row in rows], np.asarray(self.vectors[rows]), counts)
+        derived = self.from_arrays([self.index_to_key[row] for row in rows.tolist()], vectors, counts)
+        derived.steps = self.steps
+        return derived
+
+    def _in_own_keys(self, corpus: Corpus) -> Corpus:
+        """The corpus, prepared as these vectors' was. Ids such as 7 and "7" take the type that they have here."""
+        corpus = prepared(corpus, self.steps)
+        samples = self.index_to_key[:1000], corpus.table.keys(np.arange(min(1000, len(corpus.table))))
+        ours, theirs = (set(map(type, keys)) for keys in samples)
+        if (ours, theirs) == ({str}, {int}):
+            return corpus.renamed(list(map(str, corpus.table.keys())))
+        if (ours, theirs) == ({int}, {str}):
+            keys = corpus.table.keys()
+            return corpus.renamed([int(k) if INTEGER.fullmatch(str(k)) and k not in self else k for k in keys])
+        return corpus
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "vectors_lockf":  # gensim's way, which must not pass for done.
+            raise AttributeError("there is no vectors_lockf: use model.freeze(keys)")
+        super().__setattr__(name, value)
 
 
 def key_list(keys: Iterable[Key]) -> list[Key]:

@@ -1,0 +1,95 @@
+"""Writes vectors and neighbours as tables: CSV, TSV, JSON Lines or Parquet."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from cw2v.arrays import Array, Key, PathLike, row_blocks
+from cw2v.extras import needs_extra
+from cw2v.files import content_suffix, replacing, writing
+from cw2v.formats.word2vec_writer import write_rows
+
+COLUMNS = ("key", "rank", "neighbor", "similarity")
+DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
+NEIGHBOR_SUFFIXES = (*DELIMITERS, ".jsonl", ".parquet")
+
+
+def inert(key: Key) -> Key:
+    """A spreadsheet runs a cell that starts with = + - or @, unless an apostrophe comes first."""
+    risky = isinstance(key, str) and (key.lstrip().startswith(tuple("=+-@")) or key.startswith(tuple("\t\r")))
+    return "'" + key if risky else key
+
+
+def load_arrow() -> Any:
+    with needs_extra("tables"):
+        import pyarrow.parquet
+    return pyarrow
+
+
+def key_column(keys: list[Key]) -> Any:
+    """Integers if all keys are, and otherwise text."""
+    arrow = load_arrow()
+    integers = all(type(key) is int and -(2**63) <= key < 2**63 for key in keys)
+    return arrow.array(keys, arrow.int64()) if integers else arrow.array(list(map(str, keys)), arrow.large_string())
+
+
+def write_parquet(path: PathLike, columns: dict[str, Any]) -> None:
+    arrow = load_arrow()
+    with replacing(path) as temporary:
+        arrow.parquet.write_table(arrow.table(columns), temporary, use_dictionary=["key", "neighbor"])
+
+
+def write_vectors(path: PathLike, keys: list[Key], vectors: Array) -> None:
+    if content_suffix(path) == ".parquet":
+        lists = load_arrow().FixedSizeListArray.from_arrays(np.ravel(vectors), vectors.shape[1])
+        return write_parquet(path, {"key": key_column(keys), "vector": lists})
+    if content_suffix(path) != ".csv":
+        raise ValueError(f"cannot write {path} as a table: end the name with .csv or .parquet")
+    # Text is always quoted, so that no separator inside it can start a cell, whichever a spreadsheet assumes.
+    cells = [str(key) if type(key) is int else '"' + str(inert(key)).replace('"', '""') + '"' for key in keys]
+    with writing(path) as file:
+        file.write(",".join(["key", *(f"v{i}" for i in range(vectors.shape[1]))]).encode() + b"\n")
+        write_rows(file, cells, vectors, False, ",")
+
+
+def records(keys: list[Key], neighbors: Array, scores: Array) -> Iterator[tuple[Any, ...]]:
+    for block in row_blocks(len(keys), scores.shape[1], 1 << 16):
+        rounded = scores[block].astype(float).round(6).tolist()
+        for key, found, cosines in zip(keys[block], neighbors[block].tolist(), rounded, strict=True):
+            for rank, (neighbor, cosine) in enumerate(zip(found, cosines, strict=True), 1):
+                if neighbor is not None:
+                    yield key, rank, neighbor, cosine
+
+
+def check_neighbors_path(path: PathLike) -> None:
+    if content_suffix(path) not in NEIGHBOR_SUFFIXES:
+        raise ValueError(f"end the output's name with one of {', '.join(NEIGHBOR_SUFFIXES)}")
+    if content_suffix(path) == ".parquet":
+        load_arrow()
+
+
+def write_neighbors(path: PathLike, keys: list[Key], neighbors: Array, scores: Array) -> None:
+    """One row for each (key, neighbour) pair."""
+    check_neighbors_path(path)
+    rows, suffix = records(keys, neighbors, scores), content_suffix(path)
+    if suffix == ".parquet":
+        query, rank = np.nonzero(scores > -np.inf)
+        columns = (
+            key_column(keys).take(query),
+            rank + 1,
+            key_column(neighbors[query, rank].tolist()),
+            scores[query, rank],
+        )
+        return write_parquet(path, dict(zip(COLUMNS, columns, strict=True)))
+    with writing(path) as file, io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="") as text:
+        if suffix in DELIMITERS:
+            text.write(DELIMITERS[suffix].join(COLUMNS) + "\r\n")
+            writer = csv.writer(text, delimiter=DELIMITERS[suffix], quoting=csv.QUOTE_NONNUMERIC)
+            writer.writerows((inert(key), rank, inert(other), cosine) for key, rank, other, cosine in rows)
+        else:
+            encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+            text.writelines(encode(dict(zip(COLUMNS, row, strict=True))) + "\n" for row in rows)

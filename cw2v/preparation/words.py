@@ -1,0 +1,49 @@
+"""Tokenizing and lower-casing. On a corpus, each works once on every distinct token, not on every occurrence."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cw2v._native.encode import encode_text, expand
+from cw2v._native.words import separate_words
+from cw2v.arrays import Key, row_blocks
+from cw2v.corpus import Corpus
+from cw2v.corpus.stream import BREAK, StreamWriter
+
+
+def separated(lines: Iterable[str]) -> bytes:
+    """In NFC, so that an accent is the same however it was typed."""
+    return separate_words("\n".join([unicodedata.normalize("NFC", line) for line in lines]).encode(errors="replace"))
+
+
+@dataclass(frozen=True)
+class Tokenize:
+    def on_tokens(self, tokens: list[Key]) -> list[Key]:
+        return separated(map(str, tokens)).decode().split()
+
+    def on_corpus(self, corpus: Corpus) -> Corpus:
+        writer = StreamWriter()
+        lines = [str(key).replace("\n", " ") for key in corpus.table.keys()]  # noqa: SIM118
+        parts = encode_text(separated([*lines, ""]), writer.table, keep_blank_lines=True)
+        starts = np.append(0, np.flatnonzero(parts == BREAK) + 1)
+        for block in row_blocks(len(corpus.ids), 1):
+            writer.append(expand(corpus.ids[block], parts, starts))
+        return Corpus.from_stream(writer)
+
+    def describe(self) -> dict[str, Any]:
+        return {}
+
+
+@dataclass(frozen=True)
+class Lowercase:
+    def on_tokens(self, tokens: list[Key]) -> list[Key]:
+        return [token.lower() if isinstance(token, str) else token for token in tokens]
+
+    def on_corpus(self, corpus: Corpus) -> Corpus:
+        return corpus.renamed(self.on_tokens(corpus.table.keys()))
+
+    def describe(self) -> dict[str, Any]:
+        return {}
