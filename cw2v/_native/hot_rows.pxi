@@ -37,7 +37,7 @@ cdef Rows copy_hot_rows(Rows rows, float** spare) noexcept nogil:
     return rows
 
 
-cdef void merge_hot_rows(Rows rows, float caution) noexcept nogil:
+cdef void merge_hot_rows(Rows rows) noexcept nogil:
     cdef Py_ssize_t row, stride = rows.stride
     cdef float* shared
     cdef float* ours
@@ -51,5 +51,5 @@ cdef void merge_hot_rows(Rows rows, float caution) noexcept nogil:
         add_row(theirs, shared, -1, stride)  # Now minus their change.
         dot_and_square(theirs, ours, stride, sums)
         if sums[0] < 0 and sums[1] > 0:
-            add_row(ours, theirs, caution * min(1, -sums[0] / sums[1]), stride)
+            add_row(ours, theirs, min(1, -sums[0] / sums[1]), stride)
         add_row(shared, ours, 1, stride)

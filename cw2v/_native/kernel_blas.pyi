@@ -21,7 +21,6 @@ class Kernel:
         hot_rows: tuple[int, ...],
         noise_uses: int,
         widest: int,
-        caution: float,
         frozen: Array | None,
     ) -> None: ...
     def train(

@@ -50,6 +50,5 @@ def make_kernel(
         hot_rows=tuple(map(hot_row_count, (visits, output_visits, node_visits))),
         noise_uses=sharing.noise_uses,
         widest=sharing.widest,
-        caution=float(__import__("os").environ.get("CAU", 1)),
         frozen=np.isin(np.arange(len(counts)), frozen).view(np.uint8) if frozen is not None and len(frozen) else None,
     )
