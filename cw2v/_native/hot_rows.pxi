@@ -7,6 +7,7 @@
 # One batch takes such a row most of the way to its optimum, so several threads' changes in the same
 # direction would overshoot. A batch therefore leaves out what the others have done already: the projection
 # of its change on theirs. Unrelated changes add up, and equal ones count once, with any number of threads.
+# In output rows what is left is largely noise, which grows with the threads, so only a share is added.
 
 from libc.string cimport memcpy
 
@@ -37,7 +38,7 @@ cdef Rows copy_hot_rows(Rows rows, float** spare) noexcept nogil:
     return rows
 
 
-cdef void merge_hot_rows(Rows rows) noexcept nogil:
+cdef void merge_hot_rows(Rows rows, float share) noexcept nogil:
     cdef Py_ssize_t row, stride = rows.stride
     cdef float* shared
     cdef float* ours
@@ -52,4 +53,4 @@ cdef void merge_hot_rows(Rows rows) noexcept nogil:
         dot_and_square(theirs, ours, stride, sums)
         if sums[0] < 0 and sums[1] > 0:
             add_row(ours, theirs, min(1, -sums[0] / sums[1]), stride)
-        add_row(shared, ours, 1, stride)
+        add_row(shared, ours, share, stride)

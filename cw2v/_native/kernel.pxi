@@ -75,11 +75,12 @@ cdef class Kernel:
     cdef const uint8_t[::1] frozen
     cdef Py_ssize_t size, stride, window, negative, most_outputs, noise_size, noise_uses, widest
     cdef bint skip_gram, hierarchical, any_frozen, cbow_mean, shrink_windows
+    cdef float merge_share
     cdef public bint stopped
 
     def __init__(
         self, *, input_weights, output_weights, node_weights, tokens, noise_table, path_offsets, path_links,
-        size, window, negative, skip_gram, cbow_mean, shrink_windows, hot_rows, noise_uses, widest, frozen
+        size, window, negative, skip_gram, cbow_mean, shrink_windows, hot_rows, noise_uses, widest, merge_share, frozen
     ):
         self.matrices = input_weights, output_weights, node_weights
         self.input_rows = shared_rows(input_weights, hot_rows[0])
@@ -89,6 +90,7 @@ cdef class Kernel:
         self.noise_table = noise_table
         self.path_offsets = path_offsets
         self.path_links = path_links
+        self.merge_share = merge_share
         self.frozen = frozen
         self.any_frozen = frozen is not None
         self.size = size
@@ -138,9 +140,9 @@ cdef class Kernel:
             batch.alpha_step = (last_alpha - first_alpha) / max(1, last - first)
             batch.alpha = first_alpha - first * batch.alpha_step
             self.plan(&batch, first, last)
-            merge_hot_rows(batch.input_rows)
-            merge_hot_rows(batch.output_rows)
-            merge_hot_rows(batch.node_rows)
+            merge_hot_rows(batch.input_rows, 1)
+            merge_hot_rows(batch.output_rows, self.merge_share)
+            merge_hot_rows(batch.node_rows, self.merge_share)
             free(memory)
         return batch.loss, batch.examples, batch.predictions, end - begin - breaks, last - first
 

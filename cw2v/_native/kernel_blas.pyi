@@ -21,6 +21,7 @@ class Kernel:
         hot_rows: tuple[int, ...],
         noise_uses: int,
         widest: int,
+        merge_share: float,
         frozen: Array | None,
     ) -> None: ...
     def train(

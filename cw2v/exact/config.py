@@ -22,6 +22,4 @@ class SoftmaxConfig(CountConfig, Seeded):
     batch: str = choice("a step for the whole text, or for each example", "full", "one")
     alpha: float | None = setting(None, float, "a fixed learning rate (default: it adapts)", 1e-12)
     epochs: int | None = setting(None, int, "passes over the text (default: until the loss settles)")
-    tolerance: float = setting(
-        3e-5, float, "the loss has settled once 20 epochs change it by less than this share"
-    )
+    tolerance: float = setting(3e-5, float, "the loss has settled once 20 epochs change it by less than this share")

@@ -11,7 +11,6 @@ from cw2v.training.distributions import keep_probabilities
 from cw2v.training.sources import Source
 
 WIDEST = 20
-HOT_VISITS = 4  # A row that a batch visits this often is cheaper to copy than to share.
 
 
 @dataclass(frozen=True)
@@ -22,6 +21,15 @@ class Sharing:
     """How many times a drawn negative is used."""
     private_tokens: float = 0
     """The length of a batch, if batches work on copies of the hot rows."""
+    threads: int = 1
+
+    def hot_row_count(self, visits: Array) -> int:
+        """How many of the first rows to copy, given their visits in a batch. Rows are in order of frequency.
+
+        Copying pays from about four visits. More threads make a copy staler, so then only hotter rows get one.
+        """
+        cold = visits < 2 * max(self.threads, 2)
+        return int(cold.argmax()) if cold.any() else len(visits)
 
 
 def repeat_rate(source: Source, rows: Array, keep: Array, window: int) -> float:
@@ -45,11 +53,5 @@ def choose_sharing(source: Source, rows: Array, counts: Array, config: Config, e
     # same rows again and again. So a block is about as wide as the distance between repeats.
     repeats = repeat_rate(source, rows, keep_probabilities(counts, config.sample), config.radius)
     if not config.negative or repeats < 0.1:
-        return Sharing(private_tokens=private_tokens)
-    return Sharing(2 * max(2, round(0.5 / repeats)), 1, private_tokens)
-
-
-def hot_row_count(visits: Array) -> int:
-    """How many of the first rows are hot. Rows are in order of frequency, apart from later additions."""
-    cold = visits < HOT_VISITS
-    return int(cold.argmax()) if cold.any() else len(visits)
+        return Sharing(private_tokens=private_tokens, threads=threads)
+    return Sharing(2 * max(2, round(0.5 / repeats)), 1, private_tokens, threads)

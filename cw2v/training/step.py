@@ -9,7 +9,7 @@ from cw2v.arrays import Array
 from cw2v.config import Config
 from cw2v.kernels import load_kernel
 from cw2v.training.distributions import keep_probabilities, noise_probabilities, token_table
-from cw2v.training.sharing import Sharing, hot_row_count
+from cw2v.training.sharing import Sharing
 from cw2v.training.weights import OutputLayer
 
 
@@ -47,8 +47,9 @@ def make_kernel(
         skip_gram=config.sg,
         cbow_mean=config.cbow_mean,
         shrink_windows=config.shrink_windows and config.window != "all",
-        hot_rows=tuple(map(hot_row_count, (visits, output_visits, node_visits))),
+        hot_rows=tuple(map(sharing.hot_row_count, (visits, output_visits, node_visits))),
         noise_uses=sharing.noise_uses,
         widest=sharing.widest,
+        merge_share=min(1, (2 / sharing.threads) ** 0.5),
         frozen=np.isin(np.arange(len(counts)), frozen).view(np.uint8) if frozen is not None and len(frozen) else None,
     )

@@ -15,7 +15,9 @@ def text():
 
 
 @pytest.mark.parametrize("connectors", [frozenset(), frozenset(["of", "the"])])
-@pytest.mark.parametrize("scoring", [{"threshold": 1, "min_count": 2}, {"scoring": "npmi", "threshold": 0.1, "min_count": 3}], ids=str)
+@pytest.mark.parametrize(
+    "scoring", [{"threshold": 1, "min_count": 2}, {"scoring": "npmi", "threshold": 0.1, "min_count": 3}], ids=str
+)
 def test_phrases_are_those_that_gensim_finds(text, connectors, scoring):
     theirs = pytest.importorskip("gensim").models.Phrases(text, connector_words=connectors, **scoring)
     ours = Phrases(text, connector_words=connectors, **scoring)
