@@ -1,6 +1,7 @@
 """The command line. Results go to stdout, progress to stderr, and a mistake gives one line."""
 
 import argparse
+import io
 import os
 import sys
 import warnings
@@ -38,6 +39,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if "run" not in options:
         parser.print_help()
         return 2
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # For a terminal that cannot show every key.
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: say(f"cw2v: warning: {message}")

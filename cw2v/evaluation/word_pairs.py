@@ -27,7 +27,7 @@ class PairScore(NamedTuple):
 def read_pairs(path: PathLike, delimiter: str | None, encoding: str) -> list[tuple[str, str, float]]:
     pairs = []
     for row, (line, fields) in enumerate(read_rows(path, delimiter, encoding)):
-        score = as_number(fields[2]) if len(fields) == 3 else math.nan
+        score = as_number(fields[2]) if len(fields) == 3 and (all(fields) or not row) else math.nan
         if score is not None and math.isfinite(score):
             pairs.append((fields[0], fields[1], score))
         elif row or score is not None:  # Only the first row can be a header.

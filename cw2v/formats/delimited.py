@@ -2,6 +2,7 @@
 
 import csv
 import re
+import warnings
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
@@ -40,16 +41,32 @@ def guess_delimiter(sample: list[str]) -> str:
     return next((mark for mark in "\t;," if 2 * sum(mark in line for line in bare) > len(bare)), " ")
 
 
+def without_comments(name: PathLike, lines: Iterable[str]) -> Iterator[str]:
+    """Comments become empty lines. One among the data, with no space after its mark, may be a hashtag."""
+    in_data = warned = False
+    for number, line in enumerate(lines, 1):
+        if not line.lstrip(" ").startswith(COMMENT):
+            in_data = in_data or bool(line)
+            yield line
+            continue
+        if in_data and not warned and line[1:2].isalnum():
+            warned = True
+            warnings.warn(
+                f"{name}, line {number} was read as a comment: quote names that start with # or %", stacklevel=1
+            )
+        yield ""
+
+
 def split_rows(name: PathLike, lines: Iterable[str], delimiter: str | None) -> Iterator[tuple[int, list[str]]]:
     """(line number, fields), without comments, empty rows, spaces round fields or empty last fields."""
     if delimiter is not None and len(delimiter) != 1:
         raise ValueError(f"the delimiter must be one character, not {delimiter!r}")
-    content = ("" if line.lstrip(" ").startswith(COMMENT) else line for line in lines)
+    content = without_comments(name, lines)
     head = list(islice(content, 1000))
     if head and (declared := re.fullmatch(r"sep=(.)", head[0])):  # Excel's hint
         head[0], delimiter = "", declared[1]
     delimiter = delimiter or guess_delimiter([line for line in head if line.strip(" \t;,")][:100])
-    content = chain(head, content)  # type: ignore[assignment]
+    content = chain(head, content)
     if delimiter == " ":
         content = (line.replace("\t", " ") for line in content)
     reader = csv.reader(content, delimiter=delimiter, skipinitialspace=True)

@@ -1,6 +1,7 @@
 """Reads columns of a data frame or a table file into Arrow. It needs the `tables` extra."""
 
 import os
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from pyarrow import csv, json, parquet
 
 from cw2v.errors import CorpusError, FormatError
 from cw2v.files import content_suffix, find_files, text_blocks
-from cw2v.formats.delimited import file_lines, guess_delimiter
+from cw2v.formats.delimited import file_lines, guess_delimiter, split_rows
 
 
 def check_columns(name: object, present: list[Any], wanted: list[Any]) -> None:
@@ -28,18 +29,33 @@ def utf8_content(path: Path, encoding: str) -> Any:
     return content.getvalue()
 
 
+def header_names(line: str, delimiter: str, columns: list[str]) -> list[str]:
+    """A line's fields. One that differs from a wanted column only in case is spelt as that column."""
+    names = [name.strip() for _, fields in split_rows("", [line], delimiter) for name in fields]
+    spellings = {str(column).lower(): column for column in columns if column not in names}
+    return [spellings.get(name.lower(), name) for name in names]
+
+
 def read_csv(path: Path, columns: list[str], encoding: str) -> Any:
     """Every value as text, so that an id such as 007 stays as it is. An empty one is null."""
     head = list(islice(file_lines(path, encoding), 20))
-    declared = head[0][4:] if head and head[0].startswith("sep=") else ""  # Excel's hint
-    skip = next((i for i, line in enumerate(head) if line.strip(" \t;,") and not (declared and i == 0)), None)
-    if skip is None:
+    declared = head[0][4:5] if head and head[0].startswith("sep=") else ""  # Excel's hint
+    headers = []
+    for number, line in enumerate(head):
+        delimiter = declared or guess_delimiter([line]).replace(" ", ",")
+        with suppress(FormatError):  # A line in the middle of a quoted cell.
+            if names := header_names(line, delimiter, columns):
+                headers.append((number, delimiter, names))
+    if not headers:
         raise CorpusError(f"{path} is empty")
-    delimiter = declared or guess_delimiter(head[skip : skip + 1]).replace(" ", ",")
-    parse = csv.ParseOptions(delimiter=delimiter, newlines_in_values=True)
-    written = csv.read_csv(pa.py_buffer(f"{head[skip]}\n".encode()), parse_options=parse).column_names
-    names = [name.strip().strip('"') for name in written]
+    skip, delimiter, names = max(headers, key=lambda header: len(set(header[2]) & set(columns)))  # Past any title.
     check_columns(path, names, columns)
+    names += [""] * (len(head[skip].rstrip(" ")) - len(head[skip].rstrip(" ").rstrip(delimiter)))
+    parse = csv.ParseOptions(
+        delimiter=delimiter,
+        newlines_in_values=True,
+        invalid_row_handler=lambda row: "error" if row.text.strip(f" \t{delimiter}") else "skip",
+    )
     read = csv.ReadOptions(skip_rows=skip + 1, column_names=names, block_size=1 << 24)
     convert = csv.ConvertOptions(include_columns=columns, column_types=dict.fromkeys(columns, pa.string()))
     table = csv.read_csv(utf8_content(path, encoding), read, parse, convert)

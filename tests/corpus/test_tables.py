@@ -34,6 +34,8 @@ def test_a_list_column_and_a_text_column():
     "text",
     [
         CSV,
+        "Sales report,,\n# exported\n" + CSV.replace("user,sku", "USER,Sku") + "  \n",
+        CSV.replace("\n", ",\n"),
         "\ufeff" + CSV.replace(",", ";").replace("\n", "\r\n;;\r\n\r\n"),
         "sep=\t\n" + CSV.replace(",", "\t"),
         '"' + CSV.replace(",", '","').replace("\n", '"\n"')[:-2],
@@ -80,7 +82,7 @@ def test_ambiguous_dates_are_refused_until_a_format_is_given():
         (pd.DataFrame(EVENTS | {"sku": [1, 2, None, 4, 5]}), COLUMNS, "row 3 .* 'sku'"),
         (EVENTS | {"user": ["a", None, "a", "b", "a"]}, COLUMNS, "row 2 .* 'user'"),
         ({"b": [[1], [2, None]]}, {"item": "b"}, "row 2"),
-        (EVENTS, {"group": "User", "item": "sku"}, r"no column 'User'.*\['user'"),
+        (EVENTS, {"group": "buyer", "item": "sku"}, r"no column 'buyer'.*\['user'"),
         (EVENTS, {"item": "sku"}, "group="),
         (EVENTS | {"sku": [0.5] * 5}, COLUMNS, "fractions"),
         (pd.DataFrame(EVENTS | {"sku": [1, "a", 2, 3, 4]}), COLUMNS, "one type"),

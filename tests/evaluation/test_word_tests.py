@@ -22,7 +22,7 @@ def test_pairs_as_people_save_them_score_as_the_clean_file(wv, write, text):
     assert clean.coverage == 0.75
 
 
-@pytest.mark.parametrize("line", ["w1\tw2", "w1\tw2\thigh", "w1\tw2\tnan"])
+@pytest.mark.parametrize("line", ["w1\tw2", "w1\tw2\thigh", "w1\tw2\tnan", "Total\t\t9"])
 def test_a_bad_pair_is_refused_with_its_line(wv, write, line):
     with pytest.raises(FormatError, match="line 5"):
         wv.evaluate_word_pairs(write(PAIRS + line))

@@ -97,3 +97,8 @@ def test_arrays_networkx_and_scipy_give_the_same_graph():
 def test_a_bad_edge_is_refused_with_its_number(edges):
     with pytest.raises(CorpusError, match="edge 2"):
         Graph.from_edges(edges)
+
+
+def test_a_hashtag_that_reads_as_a_comment_is_reported(write):
+    with pytest.warns(UserWarning, match="line 2 was read as a comment"):
+        assert Graph.from_edgelist(write('a b\n#tag b\n"#kept" b\n')).nodes == ["a", "b", "#kept"]
