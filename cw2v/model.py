@@ -3,7 +3,7 @@
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from contextlib import ExitStack, suppress
+from contextlib import closing, suppress
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -23,7 +23,6 @@ from cw2v.training.sharing import choose_sharing
 from cw2v.training.sources import Source
 from cw2v.training.state import State
 from cw2v.training.step import make_kernel
-from cw2v.training.weights import compacted, padded
 from cw2v.vectors import KeyedVectors
 from cw2v.vocabulary import Vocabulary
 
@@ -148,6 +147,7 @@ class Model(ABC):
 
     def save(self, path: PathLike) -> None:
         """Write all that queries and further training need to one file. An old file survives any failure."""
+        self._check_vector_size()
         description, arrays = self._state.to_file()
         write_model_file(path, {"kind": self._kind(), "config": vars(self.config)} | description, arrays)
 
@@ -184,48 +184,48 @@ class Model(ABC):
         """Train on a source whose ids `rows` maps to rows. Returns the tokens trained and read."""
         self._check_idle()
         hooks = hooks_by_event(list(callbacks or ()) or self.callbacks)
+        self._state.run_start = len(self.history)
+        self._training = True
+        try:
+            with suppress(StopTraining):
+                self._call(hooks["on_train_begin"])
+                self._run_epochs(source, rows, schedule, hooks["on_epoch_begin"], hooks["on_epoch_end"])
+        finally:
+            self._training = False
+        with suppress(StopTraining):
+            for hook in hooks["on_train_end"]:
+                hook(self)
+        run = self.history[self._state.run_start :]
+        return sum(epoch.tokens_trained for epoch in run), sum(epoch.tokens_read for epoch in run)
+
+    def _call(self, hooks: list[Any]) -> None:
+        vectors = self.wv.vectors
+        for hook in hooks:
+            hook(self)
+        if self.wv.vectors is not vectors:
+            raise RuntimeError("a callback replaced or resized wv.vectors: only edit them in place")
+
+    def _run_epochs(self, source: Source, rows: Array, schedule: Schedule, before: list[Any], after: list[Any]) -> None:
         state, config, counts = self._state, self.config, self.vocabulary.counts
+        self._check_vector_size()
         state.check_finite()
         sharing = choose_sharing(source, rows, counts, config, schedule.epochs, self.workers)
         logger.info("training %d keys for %d epochs from alpha %g", len(counts), schedule.epochs, schedule.alpha)
-        # Rows are padded while the kernel works on them, and `wv` looks through a view without the padding.
-        inputs = padded(state.wv.vectors, len(counts), config.vector_size)
-        state.wv.vectors = view = inputs[:, : config.vector_size]
-        state.run_start = len(self.history)
-
-        def call(event: str) -> None:
-            for hook in hooks[event]:
-                hook(self)
-            if self._training and state.wv.vectors is not view:
-                raise RuntimeError("a callback replaced or resized wv.vectors: only edit them in place")
-
-        with ExitStack() as stack:
-            self._training = True
-            stack.callback(self._end_training, inputs, view, any(hooks.values()))
-            stack.enter_context(suppress(StopTraining))
-            state.layer.prepare(counts, config)
+        with (
+            state.in_kernel_layout(config, may_be_seen=bool(before or after)) as inputs,
+            closing(Progress(schedule, source.tokens, self.progress)) as progress,
+        ):
             kernel = make_kernel(config, inputs, state.layer, counts, rows, sharing, state.frozen)
-            driver = stack.enter_context(Driver(kernel, source, schedule, config.seed, self.workers))
-            call("on_train_begin")
-            progress = Progress(schedule, source.tokens, self.progress)
-            stack.callback(progress.close)
-            for epoch in range(schedule.epochs):
-                call("on_epoch_begin")
-                self.history.append(record := driver.run_epoch(epoch, progress.report))
-                logger.info("epoch %d: loss %.4f, %.2f s", epoch + 1, record.loss, record.seconds)
-                progress.end_epoch(record.loss)
-                call("on_epoch_end")
+            with Driver(kernel, source, schedule, config.seed, self.workers) as driver:
+                for epoch in range(schedule.epochs):
+                    self._call(before)
+                    self.history.append(record := driver.run_epoch(epoch, progress.report))
+                    logger.info("epoch %d: loss %.4f, %.2f s", epoch + 1, record.loss, record.seconds)
+                    progress.end_epoch(record.loss)
+                    self._call(after)
         if first_bad_row(state.wv.vectors) is not None:
             raise diverged(schedule.alpha)
-        with suppress(StopTraining):
-            call("on_train_end")
-        run = self.history[state.run_start :]
-        return sum(epoch.tokens_trained for epoch in run), sum(epoch.tokens_read for epoch in run)
 
-    def _end_training(self, inputs: Array, view: Array, view_was_seen: bool) -> None:
-        self._training = False
-        size = self.vector_size
-        if self.wv.vectors is view:
-            # A callback may have kept the view, which must not be scrambled.
-            self.wv.vectors = np.ascontiguousarray(view) if view_was_seen else compacted(inputs, size)
-        self._state.layer.compact(size)
+    def _check_vector_size(self) -> None:
+        if self.wv.vector_size != self.vector_size:
+            raise ValueError(f"wv.vectors are now of size {self.wv.vector_size}, but the model's is {self.vector_size}")

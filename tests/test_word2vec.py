@@ -149,6 +149,13 @@ def test_nan_in_the_weights_is_refused(model, sentences):
         model.train(sentences)
 
 
+def test_vectors_of_another_size_never_reach_the_kernel_or_the_file(model, sentences, tmp_path):
+    model.wv.vectors = np.zeros((120, 16))
+    for action in (lambda: model.train(sentences), lambda: model.save(tmp_path / "m")):
+        with pytest.raises(ValueError, match="size 16"):
+            action()
+
+
 def test_an_error_in_the_iterator_or_a_callback_reaches_the_caller(sentences):
     def broken_corpus():
         yield from sentences

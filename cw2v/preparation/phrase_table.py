@@ -37,7 +37,7 @@ class PhraseTable:
             share = together / corpus.total_tokens
             scores = np.log(share * corpus.total_tokens**2 / apart) / -np.log(share)
         else:
-            scores = (together - config.min_count) / apart * (candidates + np.count_nonzero(~is_connector))
+            scores = (together - config.min_count) / apart * (candidates + np.count_nonzero(counts[~is_connector]))
         best = np.flatnonzero(scores > config.threshold)
         best = best[np.argsort(-scores[best], kind="stable")]
         keys = np.fromiter(corpus.table.keys(), dtype=object)

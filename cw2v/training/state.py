@@ -1,5 +1,7 @@
 """Everything that a model has learnt, and its place in the model file."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,10 +9,11 @@ import numpy as np
 
 from cw2v._native.keytable import from_packed
 from cw2v.arrays import Array, first_bad_row
+from cw2v.config import Config
 from cw2v.formats.model_file import ModelFile, key_arrays, require
 from cw2v.training.driver import Epoch
 from cw2v.training.tree import Tree
-from cw2v.training.weights import OutputLayer, initial_vectors
+from cw2v.training.weights import OutputLayer, compacted, initial_vectors, padded
 from cw2v.vectors import KeyedVectors
 from cw2v.vocabulary import Vocabulary
 
@@ -49,6 +52,23 @@ class State:
         if new:
             self.wv._append(vocabulary.keys[old:], initial_vectors(old, new, self.wv.vector_size, seed))
         self.vocabulary, self.wv.counts = vocabulary, vocabulary.counts
+
+    @contextmanager
+    def in_kernel_layout(self, config: Config, may_be_seen: bool) -> Iterator[Array]:
+        """Pad every matrix while the kernel works, and give the input one. `wv` has a view without the padding.
+
+        The padding is then removed in place, unless a callback may have seen that view and kept it.
+        """
+        size = config.vector_size
+        inputs = padded(self.wv.vectors, len(self.wv), size)
+        self.wv.vectors = view = inputs[:, :size]
+        try:
+            self.layer.prepare(self.vocabulary.counts, config)
+            yield inputs
+        finally:
+            if self.wv.vectors is view:
+                self.wv.vectors = np.ascontiguousarray(view) if may_be_seen else compacted(inputs, size)
+            self.layer.compact(size)
 
     def matrices(self) -> dict[str, Array]:
         matrices = {"output_weights": self.layer.output_weights, "node_weights": self.layer.node_weights}

@@ -1,0 +1,24 @@
+import numpy as np
+
+from cw2v import Corpus
+from cw2v.config import Config
+from cw2v.training.sharing import Sharing, choose_sharing
+from cw2v.training.sources import CorpusSource
+
+
+def sharing_for(distinct, epochs=1, threads=1):
+    corpus = Corpus(np.random.default_rng(0).integers(distinct, size=(1000, 40)))
+    rows = np.arange(len(corpus.table))
+    return choose_sharing(CorpusSource(corpus, 4096), rows, corpus.counts, Config(sample=0), epochs, threads)
+
+
+def test_negatives_are_shared_less_where_tokens_repeat():
+    varied, repetitive = sharing_for(5000), sharing_for(8)
+    assert (varied.widest, varied.noise_uses, repetitive.widest, repetitive.noise_uses) == (20, 4, 4, 1)
+
+
+def test_hot_rows_are_copied_only_by_several_threads_in_a_long_run():
+    assert sharing_for(5000, 100, 2).private_tokens > 0
+    assert sharing_for(5000, 100, 1).private_tokens == sharing_for(5000, 1, 2).private_tokens == 0
+    visits = np.array([100, 10, 1, 50])
+    assert [Sharing(threads=threads).hot_row_count(visits) for threads in (2, 32)] == [2, 1]
