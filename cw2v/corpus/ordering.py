@@ -69,3 +69,11 @@ def sort_keys(values: Any, column: str, date_format: str | None) -> Array:
         if not pa.types.is_floating(values.type) or np.isnan(values.to_numpy()).any():
             raise CorpusError(f"{column!r} must hold numbers or dates to sort by, but has NaN or {values.type}")
     return values.to_numpy()
+
+
+def stable_order(keys: Array) -> Array:
+    """A stable argsort. Where each key and its row fit in 63 bits, a plain sort of both is far faster."""
+    bits = len(keys).bit_length()
+    if keys.dtype.kind != "i" or (int(keys.max()) - int(keys.min())).bit_length() + bits > 63:
+        return np.argsort(keys, kind="stable")
+    return np.sort((keys.astype(np.int64) - keys.min()) << bits | np.arange(len(keys))) & ((1 << bits) - 1)

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from cw2v._native.cooccurrence import positions_by_word
 from cw2v.arrays import Array
-from cw2v.corpus.ordering import sort_keys
+from cw2v.corpus.ordering import sort_keys, stable_order
 from cw2v.corpus.stream import BREAK, StreamWriter
 from cw2v.errors import CorpusError
 from cw2v.formats.table_reader import plain, read_columns
@@ -71,7 +71,7 @@ def read_sequences(
     groups = others[0].dictionary_encode()
     codes, rows = groups.indices.to_numpy(), None
     if order is not None:
-        rows = np.argsort(sort_keys(others[1], order, date_format), kind="stable")
+        rows = stable_order(sort_keys(others[1], order, date_format))
         codes = codes[rows]
     starts, grouped = positions_by_word(codes, np.ones(len(codes), dtype=np.uint8), len(groups.dictionary))
     return item_stream(items, item, grouped if rows is None else rows[grouped], starts[1:])
