@@ -32,13 +32,10 @@ class Sharing:
         return int(cold.argmax()) if cold.any() else len(visits)
 
 
-def sample_ids(source: Source) -> Array:
+def repeat_rate(source: Source, rows: Array, keep: Array, window: int) -> float:
+    """The share of trained tokens whose key occurred just before in the sentence, from a few batches."""
     batches = (source.batch(0, number) for number in range(0, source.batches, -(-source.batches // 8)))
-    return np.concatenate([np.append(ids[begin:end][:2000], BREAK) for ids, begin, end in batches])
-
-
-def repeat_rate(ids: Array, rows: Array, keep: Array, window: int) -> float:
-    """The share of trained tokens whose key occurred just before in the sentence."""
+    ids = np.concatenate([np.append(ids[begin:end][:2000], BREAK) for ids, begin, end in batches])
     found = np.append(rows, -1)[ids]
     kept = (found >= 0) & (np.random.default_rng(0).random(len(ids)) < keep[found])
     tokens = (np.cumsum(ids == BREAK) * len(keep) + found)[kept]
@@ -54,9 +51,7 @@ def choose_sharing(source: Source, rows: Array, counts: Array, config: Config, e
     private_tokens = source.tokens / source.batches if is_long else 0
     # Where sentences linger on a few keys, as walks on a sparse graph do, a shared negative strikes the
     # same rows again and again. So a block is about as wide as the distance between repeats.
-    ids = sample_ids(source)
-    repeats = repeat_rate(ids, rows, keep_probabilities(counts, config.sample), config.radius)
+    repeats = repeat_rate(source, rows, keep_probabilities(counts, config.sample), config.radius)
     if not config.negative or repeats < 0.1:
         return Sharing(private_tokens=private_tokens, threads=threads)
-    is_short = (ids == BREAK).mean() > 0.05  # A negative then comes round again in another sentence.
-    return Sharing(2 * max(2, round(0.5 / repeats)), Sharing.noise_uses if is_short else 1, private_tokens, threads)
+    return Sharing(2 * max(2, round(0.5 / repeats)), 1, private_tokens, threads)
