@@ -19,7 +19,7 @@ class NextItemScore(NamedTuple):
 
 def last_steps(ids: Array) -> Array:
     """The last two different items of each sequence that has them. An item is not its own neighbour."""
-    ids = ids[np.append(True, ids[1:] != ids[:-1])[: len(ids)]]
+    ids = ids[np.concatenate([[True], ids[1:] != ids[:-1]])[: len(ids)]]
     ends = np.flatnonzero(ids == BREAK)
     pairs = np.column_stack([ids[ends[ends >= 2] - back] for back in (2, 1)])
     return pairs[pairs.min(axis=1) != BREAK]

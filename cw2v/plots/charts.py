@@ -68,7 +68,7 @@ def project(vectors: Array, method: str) -> tuple[Array, str, str]:
         start = points / points[:, 0].std() * 1e-4
         tsne = TSNE(perplexity=min(30, (len(points) - 1) / 3), init=start, random_state=0)
         return tsne.fit_transform(centred), "t-SNE 1", "t-SNE 2"
-    first, second = np.append(spread, 0)[:2] ** 2 / ((spread**2).sum() or 1)
+    first, second = np.pad(spread, (0, 1))[:2] ** 2 / ((spread**2).sum() or 1)
     return points, f"PC 1 ({first:.0%} of variance)", f"PC 2 ({second:.0%} of variance)"
 
 

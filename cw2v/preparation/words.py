@@ -28,7 +28,7 @@ class Tokenize:
         writer = StreamWriter()
         lines = [str(key).replace("\n", " ") for key in corpus.table.keys()]  # noqa: SIM118
         parts = encode_text(separated([*lines, ""]), writer.table, keep_blank_lines=True)
-        starts = np.append(0, np.flatnonzero(parts == BREAK) + 1)
+        starts = np.concatenate([[0], np.flatnonzero(parts == BREAK) + 1])
         for block in row_blocks(len(corpus.ids), 1):
             writer.append(expand(corpus.ids[block], parts, starts))
         return Corpus.from_stream(writer)

@@ -35,8 +35,8 @@ class Sharing:
 def repeat_rate(source: Source, rows: Array, keep: Array, window: int) -> float:
     """The share of trained tokens whose key occurred just before in the sentence, from a few batches."""
     batches = (source.batch(0, number) for number in range(0, source.batches, -(-source.batches // 8)))
-    ids = np.concatenate([np.append(ids[begin:end][:2000], BREAK) for ids, begin, end in batches])
-    found = np.append(rows, -1)[ids]
+    ids = np.concatenate([np.concatenate([ids[begin:end][:2000], [BREAK]]) for ids, begin, end in batches])
+    found = np.concatenate([rows, [-1]])[ids]
     kept = (found >= 0) & (np.random.default_rng(0).random(len(ids)) < keep[found])
     tokens = (np.cumsum(ids == BREAK) * len(keep) + found)[kept]
     repeated = np.zeros(len(tokens), dtype=bool)

@@ -37,7 +37,7 @@ def normalised(weights):
 def test_every_transition_has_its_exact_probability(directed, weighted, p, q):
     weights = random_weights(directed, weighted)
     walks = Graph.from_scipy(weights, directed).walks(5, 15_000, p, q)
-    ids = np.append(BREAK, walks.stream(slice(0, len(walks)))) % (NODES + 1)  # BREAK becomes NODES.
+    ids = np.concatenate([[BREAK], walks.stream(slice(0, len(walks)))]) % (NODES + 1)  # BREAK becomes NODES.
     shape = (NODES + 1,) * 3
     seen = np.bincount(np.ravel_multi_index((ids[:-2], ids[1:-1], ids[2:]), shape), minlength=np.prod(shape)).reshape(
         shape
