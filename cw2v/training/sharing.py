@@ -1,6 +1,6 @@
 """How much the kernel may share, in a window and between threads. Sharing buys speed with noise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -49,9 +49,10 @@ def choose_sharing(source: Source, rows: Array, counts: Array, config: Config, e
     threads = min(threads, source.batches)
     is_long = threads > 1 and source.batches * epochs >= 100 * threads
     private_tokens = source.tokens / source.batches if is_long else 0
+    full = Sharing(private_tokens=private_tokens, threads=threads)
+    if not config.negative:
+        return full
     # Where sentences linger on a few keys, as walks on a sparse graph do, a shared negative strikes the
     # same rows again and again. So a block is about as wide as the distance between repeats.
     repeats = repeat_rate(source, rows, keep_probabilities(counts, config.sample), config.radius)
-    if not config.negative or repeats < 0.1:
-        return Sharing(private_tokens=private_tokens, threads=threads)
-    return Sharing(2 * max(2, round(0.5 / repeats)), 1, private_tokens, threads)
+    return full if repeats < 0.1 else replace(full, widest=2 * max(2, round(0.5 / repeats)), noise_uses=1)
