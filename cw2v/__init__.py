@@ -3,7 +3,7 @@
 from cw2v._version import VERSION as __version__
 from cw2v.callbacks import CallbackAny2Vec, StopTraining
 from cw2v.corpus import Corpus
-from cw2v.errors import CorpusError, DivergenceError, FormatError
+from cw2v.errors import CorpusError, DivergenceError, FormatError, RankError
 from cw2v.exact import ContextCounts, SoftmaxWord2Vec
 from cw2v.exact.page import explain
 from cw2v.graph import Graph
@@ -36,6 +36,7 @@ __all__ = [
     "PathLineSentences",
     "Phraser",
     "Phrases",
+    "RankError",
     "SoftmaxWord2Vec",
     "StopTraining",
     "Text8Corpus",

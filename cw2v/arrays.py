@@ -1,6 +1,8 @@
 """Type names shared by the whole package, and the memory layout that the kernels need."""
 
 import os
+import zlib
+from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,9 +16,13 @@ PathLike: TypeAlias = str | os.PathLike[str]
 CACHE_LINE = 16  # floats
 
 
+def padded_size(size: int) -> int:
+    return -(-size // CACHE_LINE) * CACHE_LINE
+
+
 def padded_zeros(rows: int, size: int) -> Array:
     """A float32 matrix at least `size` wide, each row of which starts and ends on a cache line."""
-    stride = -(-size // CACHE_LINE) * CACHE_LINE
+    stride = padded_size(size)
     memory = np.zeros(rows * stride + CACHE_LINE, dtype=np.float32)
     skip = -(memory.ctypes.data // memory.itemsize) % CACHE_LINE
     return memory[skip : skip + rows * stride].reshape(rows, stride)
@@ -34,6 +40,10 @@ def row_blocks(rows: int, width: int, values: int = 1 << 20) -> list[slice]:
     return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
 
 
+def equal_part(length: int, number: int, parts: int) -> slice:
+    return slice(length * number // parts, length * (number + 1) // parts)
+
+
 def first_bad_row(matrix: Array) -> int | None:
     """The first row that holds NaN or infinity."""
     for block in row_blocks(*matrix.shape):
@@ -41,3 +51,11 @@ def first_bad_row(matrix: Array) -> int | None:
         if not finite.all():
             return block.start + int(finite.all(axis=1).argmin())
     return None
+
+
+def checksum(arrays: Iterable[Array]) -> int:
+    """The CRC-32 of the bytes of contiguous arrays."""
+    total = 0
+    for array in arrays:
+        total = zlib.crc32(array.reshape(-1).view(np.uint8).data, total)
+    return total

@@ -13,6 +13,10 @@ class DivergenceError(FloatingPointError, ValueError):
     """Training blew up, and the weights are of no use."""
 
 
+class RankError(RuntimeError):
+    """Another rank of an MPI job failed."""
+
+
 class UnknownKeyError(KeyError):
     """A key that has no vector."""
 

@@ -7,7 +7,9 @@ import gzip
 import io
 import lzma
 import os
+import shutil
 import stat
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -86,18 +88,49 @@ def open_members(path: PathLike) -> Iterator[tuple[str, IO[bytes]]]:
 def text_blocks(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
     """A file's text in pieces, with each line ended by "\\n" and no byte order mark."""
     for name, stream in open_members(path):
-        line, block = 1, "\n"
-        # With surrogateescape a bad byte survives as a character, so its line can be named.
-        with io.TextIOWrapper(stream, encoding, "surrogateescape") as text, unpacking(name):
-            try:
-                for number, block in enumerate(iter(partial(text.read, BLOCK), "")):
-                    check_text(block, name, line, encoding)
-                    yield block if number else block.removeprefix("\ufeff")
-                    line += block.count("\n")
-            except UnicodeError as error:
-                raise not_text(name, line, encoding) from error
-        if not block.endswith("\n"):
-            yield "\n"
+        yield from decoded_blocks(stream, name, encoding)
+
+
+def is_plain_file(path: Path) -> bool:
+    return path.is_file() and path.suffix.lower() not in (*OPENERS, ".zip")
+
+
+class Span(io.RawIOBase):
+    """The next bytes of an open file."""
+
+    def __init__(self, file: IO[bytes], length: int) -> None:
+        self._file, self._left = file, length
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1) -> bytes:
+        data = self._file.read(self._left if size < 0 else min(size, self._left))
+        self._left -= len(data)
+        return data
+
+
+def span_blocks(path: Path, start: int, stop: int) -> Iterator[str]:
+    """As `text_blocks`, for some bytes of a plain UTF-8 file."""
+    with path.open("rb") as file:
+        file.seek(start)
+        name = f"{path}, from byte {start:,}" if start else str(path)
+        yield from decoded_blocks(Span(file, max(0, stop - start)), name, "utf-8")
+
+
+def decoded_blocks(stream: Any, name: str, encoding: str) -> Iterator[str]:
+    line, block = 1, "\n"
+    # With surrogateescape a bad byte survives as a character, so its line can be named.
+    with io.TextIOWrapper(stream, encoding, "surrogateescape") as text, unpacking(name):
+        try:
+            for number, block in enumerate(iter(partial(text.read, BLOCK), "")):
+                check_text(block, name, line, encoding)
+                yield block if number else block.removeprefix("\ufeff")
+                line += block.count("\n")
+        except UnicodeError as error:
+            raise not_text(name, line, encoding) from error
+    if not block.endswith("\n"):
+        yield "\n"
 
 
 def check_text(block: str, name: str, line: int, encoding: str) -> None:
@@ -141,18 +174,26 @@ def check_writable(path: PathLike) -> Path:
 def replacing(path: PathLike) -> Iterator[Path]:
     """Give a temporary path that replaces `path` once it is written and synced, or else is removed."""
     target = check_writable(path)
-    temporary = target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.tmp")
-    temporary.touch(exist_ok=False)
-    try:
+    # In a folder of its own, which also catches the temporary files of whatever library does the writing.
+    with tempfile.TemporaryDirectory(".tmp", scratch_prefix(target), target.parent) as folder:
+        temporary = Path(folder, "new")
+        temporary.touch()
         mode = stat.S_IMODE((target if target.exists() else temporary).stat().st_mode)
-        temporary.chmod(0o600)
         yield temporary
         with temporary.open("rb+") as written:
             os.fsync(written.fileno())
         temporary.chmod(mode)
         temporary.replace(target)
-    finally:
-        temporary.unlink(missing_ok=True)
+
+
+def scratch_prefix(target: Path) -> str:
+    return f".{target.name[:50]}.{zlib.crc32(os.fsencode(target.name)):08x}."
+
+
+def remove_leftovers(target: Path) -> None:
+    """Remove what `replacing` left beside a file when its process was killed."""
+    for folder in target.parent.glob(f"{glob.escape(scratch_prefix(target))}*.tmp"):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def content_suffix(path: PathLike) -> str:

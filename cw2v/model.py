@@ -1,32 +1,31 @@
 """What every trained model shares: its settings, weights, history and training loop."""
 
-import logging
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from contextlib import closing, suppress
-from typing import Any, ClassVar, Self
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, ClassVar, Self, Unpack
 
 import numpy as np
 
-from cw2v.arrays import Array, Key, PathLike, first_bad_row
+from cw2v.arrays import Array, Key, PathLike
 from cw2v.callbacks import StopTraining, hooks_by_event
 from cw2v.config import Config
-from cw2v.formats.model_file import reading_model_file, write_model_file
+from cw2v.formats.model_file import reading_model_file
 from cw2v.plots import draw
 from cw2v.plots.charts import loss_chart
-from cw2v.threads import thread_count
-from cw2v.training.driver import Driver, Epoch, diverged
-from cw2v.training.progress import Progress
+from cw2v.ranks import Ranks
+from cw2v.training.budget import check_fits
+from cw2v.training.call import Call, Options
+from cw2v.training.checkpoint import FREE_SETTINGS, Checkpoint
+from cw2v.training.driver import Epoch
 from cw2v.training.report import UpdateReport
+from cw2v.training.run import Run, plan
 from cw2v.training.schedule import Schedule
-from cw2v.training.sharing import choose_sharing
 from cw2v.training.sources import Source
 from cw2v.training.state import State
-from cw2v.training.step import make_kernel
 from cw2v.vectors import KeyedVectors
 from cw2v.vocabulary import Vocabulary
-
-logger = logging.getLogger("cw2v")
 
 
 class Model(ABC):
@@ -34,13 +33,27 @@ class Model(ABC):
 
     config_type: ClassVar[type[Config]] = Config
 
-    def __init__(self, callbacks: Iterable[Any], progress: bool | None, settings: dict[str, Any]) -> None:
-        self.config = self.config_type().changed(**settings)
-        self.callbacks = list(callbacks or ())
-        self.progress = progress
-        self._state = State(KeyedVectors(self.config.vector_size))
+    def __init__(self, comm: Any = None, **settings: Any) -> None:
+        options = {name: settings.pop(name) for name in Options.__annotations__ if name in settings}
+        self.callbacks = list(options.pop("callbacks", None) or ())
+        self.progress: bool | None = options.pop("progress", None)
+        self._saving = options
         self._training = False
-        hooks_by_event(self.callbacks)
+        self._ranks = Ranks(comm)
+        with self._ranks.together():
+            hooks_by_event(self.callbacks)
+            self.config = self.config_type().changed(**Checkpoint(**self._saving).settings | settings)
+            self.seed = self._ranks.gather(self.config.seed)[0]  # With seed=None, each rank has drawn its own.
+        self._state = State(KeyedVectors(self.config.vector_size))
+
+    @property
+    def comm(self) -> Any:
+        """The mpi4py communicator whose ranks train this model together, or None. Set it on all of them."""
+        return self._ranks.comm
+
+    @comm.setter
+    def comm(self, comm: Any) -> None:
+        self._ranks = Ranks(comm)
 
     @property
     def wv(self) -> KeyedVectors:
@@ -68,7 +81,7 @@ class Model(ABC):
 
     @property
     def workers(self) -> int:
-        return thread_count(self.config.workers)
+        return self._ranks.cpus if self.config.workers in (None, -1) else self.config.workers or 1
 
     def __getattr__(self, name: str) -> Any:
         if name in self.config_type.rules():
@@ -84,7 +97,7 @@ class Model(ABC):
         super().__setattr__(name, value)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"callbacks": [], "_training": False}
+        return vars(self) | {"callbacks": [], "_training": False, "_saving": {}, "_ranks": Ranks()}
 
     def __repr__(self) -> str:
         trained = f"{len(self.history)} epochs" if self.history else "untrained"
@@ -101,7 +114,7 @@ class Model(ABC):
         """Train the keys that the model has."""
 
     @abstractmethod
-    def _absorb(self, data: Any, schedule: tuple[Any, Any, Any], callbacks: Iterable[Any]) -> None:
+    def _absorb(self, data: Any, encoding: str, call: Call) -> object:
         """Count new data, and train on it."""
 
     def update(
@@ -112,20 +125,20 @@ class Model(ABC):
         min_alpha: float | None = None,
         *,
         freeze: Iterable[Key] = (),
-        callbacks: Iterable[Any] = (),
+        encoding: str = "utf-8",
+        **options: Unpack[Options],
     ) -> UpdateReport:
         """Add a corpus's or graph's counts to the old ones, admit new keys, and train on it.
 
         The arguments apply to this call alone. Returns the new keys, and the old ones that moved most.
         """
-        self._check_idle()
-        self._schedule(epochs, alpha, min_alpha)
-        before, frozen = np.array(self.wv.vectors), self._state.frozen
-        try:
-            self.freeze(freeze)
-            self._absorb(data, (epochs, alpha, min_alpha), callbacks)
-        finally:
-            self._state.frozen = frozen
+        with self._calling(epochs, alpha, min_alpha, options) as call:
+            before, frozen = np.array(self.wv.vectors), self._state.frozen
+            try:
+                self.freeze(freeze)
+                self._absorb(data, encoding, call)
+            finally:
+                self._state.frozen = frozen
         return UpdateReport.compare(before, self.wv)
 
     def freeze(self, keys: Iterable[Key]) -> None:
@@ -148,8 +161,7 @@ class Model(ABC):
     def save(self, path: PathLike) -> None:
         """Write all that queries and further training need to one file. An old file survives any failure."""
         self._check_vector_size()
-        description, arrays = self._state.to_file()
-        write_model_file(path, {"kind": self._kind(), "config": vars(self.config)} | description, arrays)
+        self._state.save(path, self._description())
 
     @classmethod
     def load(cls, path: PathLike, mmap: str | None = None) -> Self:
@@ -159,72 +171,82 @@ class Model(ABC):
             kind = file.description["kind"]
             if kind in kinds and (cls is Model or issubclass(cls, kinds[kind])):
                 model: Any = object.__new__(kinds[kind] if cls is Model else cls)
-                Model.__init__(model, (), None, file.description["config"])
+                Model.__init__(model, **vars(model.config_type().changed(**file.description["config"])))
                 model._state = State.from_file(file, model.vector_size)
                 return model
         raise ValueError(f"{path} holds a {kind}, not a {cls.__name__}: open it with {kind}.load")
 
-    @classmethod
-    def _kind(cls) -> str:
-        return next(base.__name__ for base in cls.__mro__ if Model in base.__bases__)
+    def _description(self) -> dict[str, Any]:
+        kind = next(base.__name__ for base in type(self).__mro__ if Model in base.__bases__)
+        return {"kind": kind, "config": vars(self.config)}
 
     def _check_idle(self) -> None:
         if self._training:
             raise RuntimeError("this model is being trained already")
 
-    def _schedule(self, epochs: int | None, alpha: float | None, min_alpha: float | None) -> Schedule:
-        """The schedule of one call, whose arguments override the settings for that call alone."""
-        given = {"epochs": epochs, "alpha": alpha, "min_alpha": min_alpha}
-        config = self.config.changed(**{name: value for name, value in given.items() if value is not None})
-        epochs = config.epochs or self.epochs
-        alpha = config.alpha or self._default_alpha(epochs)
-        return Schedule(alpha, config.min_alpha, epochs, len(self.history))
+    @contextmanager
+    def _calling(
+        self, epochs: int | None, alpha: float | None, min_alpha: float | None, options: Options
+    ) -> Iterator[Call]:
+        """Check a call's arguments before any long work, and do that work on all ranks or on none."""
+        with self._ranks.together():
+            self._check_idle()
+            if unknown := options.keys() - Options.__annotations__.keys():
+                raise TypeError(f"there is no argument {min(unknown)!r} here; settings are attributes of the model")
+            named = {"epochs": epochs, "alpha": alpha, "min_alpha": min_alpha}
+            config = self.config.changed(**{name: value for name, value in named.items() if value is not None})
+            given = {name: getattr(config, name) for name, value in named.items() if value is not None}
+            if not self._ranks.agree(
+                {name: value for name, value in vars(config).items() if name not in FREE_SETTINGS}
+            ):
+                raise ValueError("the ranks have different settings: make the same call on each")
+            rest: dict[str, Any] = self._saving | dict(options)
+            hooks = hooks_by_event(list(rest.pop("callbacks", None) or ()) or self.callbacks)
+            call = Call(given, hooks, rest.pop("progress", self.progress), Checkpoint(**rest))
+            call.checkpoint.check_settings(self.config, given)
+            yield call
 
-    def _fit(self, source: Source, rows: Array, schedule: Schedule, callbacks: Iterable[Any]) -> tuple[int, int]:
+    def _grow(self, state: State, vocabulary: Vocabulary) -> None:
+        check_fits(vocabulary.counts, self.config, self._ranks, state.nbytes)
+        state.grow(vocabulary, self.seed)
+
+    def _fit(self, source: Source, rows: Array, call: Call) -> tuple[int, int]:
         """Train on a source whose ids `rows` maps to rows. Returns the tokens trained and read."""
-        self._check_idle()
-        hooks = hooks_by_event(list(callbacks or ()) or self.callbacks)
-        self._state.run_start = len(self.history)
+        config = self.config.changed(**call.schedule)
+        epochs = config.epochs or self.epochs
+        schedule = Schedule(config.alpha or self._default_alpha(epochs), config.min_alpha, epochs, len(self.history))
+        planned = plan(source, schedule, config, self.workers, self._ranks, call)
+        position, self._state = call.checkpoint.start(planned, self._state, self._ranks)
+        self._saving.pop("resume", None)
+        self._state.run_start = position.schedule.first_epoch
+        notify = partial(self._notify, call)
         self._training = True
         try:
-            with suppress(StopTraining):
-                self._call(hooks["on_train_begin"])
-                self._run_epochs(source, rows, schedule, hooks["on_epoch_begin"], hooks["on_epoch_end"])
+            if not notify("on_train_begin"):
+                self._check_vector_size()
+                self._state.check_finite()
+                check_fits(self.vocabulary.counts, self.config, self._ranks, self._state.nbytes)
+                run = Run(
+                    self._state, self.config, position, self.workers, self._ranks, call, self._description(), notify
+                )
+                run.train(source, rows)
         finally:
             self._training = False
-        with suppress(StopTraining):
-            for hook in hooks["on_train_end"]:
+        notify("on_train_end")
+        done = self.history[self._state.run_start :]
+        return sum(epoch.tokens_trained for epoch in done), sum(epoch.tokens_read for epoch in done)
+
+    def _notify(self, call: Call, event: str) -> bool:
+        """Run the callbacks for an event. Returns whether one of them, on any rank, raised `StopTraining`."""
+        vectors, stop = self.wv.vectors, False
+        try:
+            for hook in call.hooks[event]:
                 hook(self)
-        run = self.history[self._state.run_start :]
-        return sum(epoch.tokens_trained for epoch in run), sum(epoch.tokens_read for epoch in run)
-
-    def _call(self, hooks: list[Any]) -> None:
-        vectors = self.wv.vectors
-        for hook in hooks:
-            hook(self)
-        if self.wv.vectors is not vectors:
+        except StopTraining:
+            stop = True
+        if self._training and self.wv.vectors is not vectors:
             raise RuntimeError("a callback replaced or resized wv.vectors: only edit them in place")
-
-    def _run_epochs(self, source: Source, rows: Array, schedule: Schedule, before: list[Any], after: list[Any]) -> None:
-        state, config, counts = self._state, self.config, self.vocabulary.counts
-        self._check_vector_size()
-        state.check_finite()
-        sharing = choose_sharing(source, rows, counts, config, schedule.epochs, self.workers)
-        logger.info("training %d keys for %d epochs from alpha %g", len(counts), schedule.epochs, schedule.alpha)
-        with (
-            state.in_kernel_layout(config, may_be_seen=bool(before or after)) as inputs,
-            closing(Progress(schedule, source.tokens, self.progress)) as progress,
-        ):
-            kernel = make_kernel(config, inputs, state.layer, counts, rows, sharing, state.frozen)
-            with Driver(kernel, source, schedule, config.seed, self.workers) as driver:
-                for epoch in range(schedule.epochs):
-                    self._call(before)
-                    self.history.append(record := driver.run_epoch(epoch, progress.report))
-                    logger.info("epoch %d: loss %.4f, %.2f s", epoch + 1, record.loss, record.seconds)
-                    progress.end_epoch(record.loss)
-                    self._call(after)
-        if first_bad_row(state.wv.vectors) is not None:
-            raise diverged(schedule.alpha)
+        return any(self._ranks.gather(stop))
 
     def _check_vector_size(self) -> None:
         if self.wv.vector_size != self.vector_size:

@@ -2,8 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -13,8 +12,9 @@ from cw2v.errors import CorpusError
 from cw2v.evaluation.links import LinkScore, hold_out_edges, score_links
 from cw2v.graph import Graph, Walks
 from cw2v.model import Model
+from cw2v.training.call import Call, Options
 from cw2v.training.schedule import default_graph_alpha, default_graph_epochs
-from cw2v.training.sources import WalkSource, batch_length
+from cw2v.training.sources import WalkSource
 
 
 class Node2Vec(Model):
@@ -34,15 +34,8 @@ class Node2Vec(Model):
     config_type = Node2VecConfig
     config: Node2VecConfig
 
-    def __init__(
-        self,
-        graph: Any = None,
-        *,
-        callbacks: Iterable[Any] = (),
-        progress: bool | None = None,
-        **settings: Any,
-    ) -> None:
-        super().__init__(callbacks, progress, settings)
+    def __init__(self, graph: Any = None, *, comm: Any = None, **settings: Any) -> None:
+        super().__init__(comm, **settings)
         if graph is not None:
             self.train(graph)
 
@@ -57,26 +50,29 @@ class Node2Vec(Model):
     def _default_epochs(self) -> int:
         return default_graph_epochs(len(self.vocabulary), self._state.mean_degree, self.num_walks * self.walk_length)
 
-    def _absorb(self, data: Any, schedule: tuple[Any, Any, Any], callbacks: Iterable[Any]) -> None:
-        self.train(data, *schedule, callbacks=callbacks)
-
     def train(
         self,
         graph: Any,
         epochs: int | None = None,
         start_alpha: float | None = None,
         end_alpha: float | None = None,
-        *,
-        callbacks: Iterable[Any] = (),
+        **options: Unpack[Options],
     ) -> tuple[int, int]:
-        """Give the graph's new nodes vectors, and train on its walks. Returns (steps trained, walked)."""
-        self._check_idle()
-        self._schedule(epochs, start_alpha, end_alpha)  # Refuses bad values before any work.
-        graph = as_graph(graph)
+        """Give the graph's new nodes vectors, and train on its walks. Returns (steps trained, walked).
+
+        The other arguments are those of `Word2Vec.train`.
+        """
+        with self._calling(epochs, start_alpha, end_alpha, options) as call:
+            return self._absorb(graph, "utf-8", call)
+
+    def _absorb(self, data: Any, encoding: str, call: Call) -> tuple[int, int]:
+        graph = as_graph(data, encoding)
         isolated = graph.adjacency.isolated()
         if isolated.all():
             raise CorpusError("there is nothing to learn: the graph has no edge between two different nodes")
         walks = Walks(graph.table, graph.adjacency, self.config)
+        if self._ranks.size > 1 and not self._ranks.agree(walks.fingerprint()):
+            raise CorpusError("the ranks have different graphs, but walks need the whole one: give each the same")
         visits = walks.visits(self.workers)
         steps = int(visits.sum())
         visits[isolated] = 0
@@ -84,25 +80,23 @@ class Node2Vec(Model):
         vocabulary = self.vocabulary.counted(graph.table, visits).admitted(self.min_count, self.max_final_vocab)
         if np.count_nonzero(vocabulary.counts) < 2:
             raise CorpusError(f"fewer than two nodes are visited min_count={self.min_count} times: lower it")
-        self._state.grow(vocabulary, self.seed)
+        self._grow(self._state, vocabulary)
         self._state.mean_degree = len(graph.adjacency.targets) / int((~isolated).sum())
         if untrained := self.untrained:
             warnings.warn(
                 f"{len(untrained):,} of {len(vocabulary):,} nodes, such as {untrained[0]!r}, have no edge to "
                 "another node, so their vectors stay random; model.untrained lists them",
-                stacklevel=3,
+                stacklevel=4,
             )
-        schedule = self._schedule(epochs, start_alpha, end_alpha)
-        length = batch_length(self.batch_words, steps, schedule.epochs, self.workers)
         rows = np.where(isolated, -1, vocabulary.rows_of(graph.table))
-        return self._fit(WalkSource(walks, steps, length), rows, schedule, callbacks)
+        return self._fit(WalkSource(walks, steps, self._ranks), rows, call)
 
 
-def as_graph(source: Any) -> Graph:
+def as_graph(source: Any, encoding: str = "utf-8") -> Graph:
     if isinstance(source, Graph):
         return source
     if isinstance(source, str | os.PathLike):
-        return Graph.from_edgelist(source)
+        return Graph.from_edgelist(source, encoding=encoding)
     if hasattr(source, "is_directed"):
         return Graph.from_networkx(source)
     if hasattr(source, "tocsr"):

@@ -23,10 +23,14 @@ def cpu_quota() -> float:
     return math.inf
 
 
+def cpu_numbers() -> set[int]:
+    """The CPUs that this process may run on."""
+    return os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set(range(os.cpu_count() or 1))
+
+
 def available_cpus() -> int:
-    """The CPUs that this process may use."""
-    cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return int(min(cpus, cpu_quota()))
+    """How many CPUs this process may keep busy."""
+    return int(min(len(cpu_numbers()), cpu_quota()))
 
 
 def thread_count(workers: int | None) -> int:

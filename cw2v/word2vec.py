@@ -2,14 +2,17 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from typing import Any
+from dataclasses import replace
+from typing import Any, Unpack
 
 import numpy as np
 
 from cw2v._native.encode import has_neighbours, longest_sentence
 from cw2v.arrays import Array, Key, PathLike
 from cw2v.config import Word2VecConfig
-from cw2v.corpus import Corpus, CorpusLike, as_corpus
+from cw2v.corpus import CorpusLike
+from cw2v.corpus.parts import count_keys
+from cw2v.corpus.shares import Share, read_share
 from cw2v.errors import CorpusError
 from cw2v.files import find_files
 from cw2v.model import Model
@@ -17,8 +20,9 @@ from cw2v.preparation import prepared, text_steps
 from cw2v.preparation.phrases import Phrases
 from cw2v.preparation.words import Tokenize
 from cw2v.search import top_rows
+from cw2v.training.call import Call, Options
 from cw2v.training.schedule import default_alpha, default_epochs
-from cw2v.training.sources import CorpusSource, batch_length
+from cw2v.training.sources import CorpusSource
 from cw2v.training.state import State
 from cw2v.vectors import KeyedVectors
 from cw2v.vocabulary import Vocabulary
@@ -30,7 +34,9 @@ class Word2Vec(Model):
     """Skip-gram or CBOW, with negative sampling, hierarchical softmax or both. Given a corpus, it trains.
 
     The corpus is a path (a file, folder or glob), a list of `Path`s, any iterable of token sequences,
-    a 2-D integer array or a `Corpus`. `encoding` applies to files. `progress` forces the bar on or off.
+    a 2-D integer array or a `Corpus`. `encoding` applies to files.
+    `callbacks`, `progress`, `checkpoint`, `checkpoint_every` and `resume` are as for `train`. With `comm`, an mpi4py
+    communicator, its ranks train one model together.
 
     The settings are those of `cw2v.config.Word2VecConfig`, with gensim's names: vector_size=100, window=5,
     min_count=5, max_final_vocab=None, sample=1e-3, sg=0, hs=0, negative=5, ns_exponent=0.75, cbow_mean=1,
@@ -49,7 +55,7 @@ class Word2Vec(Model):
     config_type = Word2VecConfig
     config: Word2VecConfig
     # The corpus that `build_vocab` encoded, and what tells whether `train` is given the same one.
-    _encoded: tuple[object, Corpus] | None = None
+    _encoded: tuple[object, Share] | None = None
 
     def __init__(
         self,
@@ -59,14 +65,13 @@ class Word2Vec(Model):
         encoding: str = "utf-8",
         pretrained: KeyedVectors | PathLike | None = None,
         freeze: Iterable[Key] = (),
-        callbacks: Iterable[Any] = (),
-        progress: bool | None = None,
+        comm: Any = None,
         **settings: Any,
     ) -> None:
         if isinstance(pretrained, str | os.PathLike):
             pretrained = KeyedVectors.load_any(pretrained)
         size = {} if pretrained is None else {"vector_size": pretrained.vector_size}
-        super().__init__(callbacks, progress, size | settings)
+        super().__init__(comm, **size | settings)
         if pretrained is not None:
             self.wv.add_vectors(list(pretrained.index_to_key), pretrained.vectors)
             self.wv.steps = getattr(pretrained, "steps", ())
@@ -108,61 +113,69 @@ class Word2Vec(Model):
 
         `progress_per` is accepted from gensim, and has no effect.
         """
-        self._check_idle()
-        if self.history and not update:
-            raise ValueError("a new vocabulary would erase what the model has learnt: pass update=True")
-        source = one_of(corpus_iterable, corpus_file)
-        fresh = not update and self.vocabulary.counts.any()
-        self._count(State(KeyedVectors(self.vector_size)) if fresh else self._state, source, encoding)
+        with self._ranks.together():
+            self._check_idle()
+            if self.history and not update:
+                raise ValueError("a new vocabulary would erase what the model has learnt: pass update=True")
+            source = one_of(corpus_iterable, corpus_file)
+            state = (
+                State(KeyedVectors(self.vector_size)) if not update and self.vocabulary.counts.any() else self._state
+            )
+            mark = identity(source)
+            share, vocabulary = self._count(state, source, encoding)
+            self._admit(state, share, vocabulary)
+            self._encoded = mark, share
 
-    def _absorb(self, data: Any, schedule: tuple[Any, Any, Any], callbacks: Iterable[Any]) -> None:
-        self._count(self._state, data, "utf-8", must_train=True)
-        self.train(None, None, None, None, *schedule, callbacks=callbacks)
+    def _absorb(self, data: Any, encoding: str, call: Call) -> tuple[int, int]:
+        share, vocabulary = self._count(self._state, data, encoding)
+        source, rows = self._source(share, vocabulary)
+        self._admit(self._state, share, vocabulary)  # Only now that nothing can refuse the data.
         self._encoded = None
+        return self._fit(source, rows, call)
 
-    def _read(self, source: CorpusLike | None, encoding: str, wv: KeyedVectors) -> Corpus:
+    def _read(self, source: CorpusLike | None, encoding: str, wv: KeyedVectors, divide: bool = True) -> Share:
         raw = bool(self.tokenize) or Tokenize() in wv.steps
-        corpus = wv._in_own_keys(as_corpus(source, encoding, self.workers, raw))
-        return prepared(corpus, text_steps(self.tokenize, self.lowercase))
+        share = read_share(source, self._ranks, encoding, self.workers, raw, divide)
+        steps = text_steps(self.tokenize, self.lowercase)
+        return replace(share, corpus=share.corpus.mapped(lambda part: prepared(wv._in_own_keys(part), steps)))
 
-    def _count(self, state: State, source: CorpusLike | None, encoding: str, must_train: bool = False) -> None:
-        """Nothing changes unless all is well."""
-        mark, min_count = identity(source), max(self.min_count, 1)
+    def _count(self, state: State, source: CorpusLike | None, encoding: str) -> tuple[Share, Vocabulary]:
+        """Read a corpus, and give the vocabulary that the model would have with it."""
         state.adopt_added_keys()
-        corpus, is_first = self._read(source, encoding, state.wv), not state.vocabulary.counts.any()
-        if is_first and self.phrases and corpus.total_tokens:
-            corpus = Phrases(corpus, min_count, self.phrase_threshold, passes=self.phrases)[corpus]
-        vocabulary = state.vocabulary.counted(corpus.table, corpus.counts).admitted(min_count, self.max_final_vocab)
-        self._check_size(corpus, vocabulary)
-        if must_train:
-            self._check_trainable(corpus, vocabulary.rows_of(corpus.table))
-        state.grow(vocabulary, self.seed)
-        if is_first:
-            state.wv.steps = corpus.steps
-        state.corpus_count, state.corpus_total_words = len(corpus), corpus.total_tokens
-        self._state, self._encoded = state, (mark, corpus)
+        old, min_count, limit = state.vocabulary, max(self.min_count, 1), self.max_final_vocab
+        finds_phrases = bool(self.phrases) and not old.counts.any()
+        share = self._read(source, encoding, state.wv, divide=not finds_phrases)
+        if not (tokens := share.totals()[1]):
+            raise CorpusError("the corpus is empty: it has no tokens")
+        if finds_phrases:
+            if share.holders.size > 1:
+                raise CorpusError("phrases are found in the whole corpus: give every rank the same one")
+            share.corpus = Phrases(share.corpus, min_count, self.phrase_threshold, passes=self.phrases)[share.corpus]
+        table, counts = count_keys(share.corpus.parts, share.holders, min_count, limit, old.seen)
+        vocabulary = old.counted(table, counts).admitted(min_count, limit)
+        if len(vocabulary) < 2:
+            raise CorpusError(why_too_few(vocabulary, tokens, self.min_count))
+        return share, vocabulary
 
-    def _check_trainable(self, corpus: Corpus, rows: Array) -> None:
-        if not has_neighbours(corpus.ids, rows):
-            raise CorpusError(f"there is nothing to learn: {why_no_neighbours(corpus)}")
-        if self.window == "all" and (longest := longest_sentence(corpus.ids)) > LARGEST_BASKET:
+    def _admit(self, state: State, share: Share, vocabulary: Vocabulary) -> None:
+        is_first = not state.vocabulary.counts.any()
+        self._grow(state, vocabulary)
+        if is_first:
+            state.wv.steps = share.corpus.steps
+        state.corpus_count, state.corpus_total_words = share.totals()
+        self._state = state
+
+    def _source(self, share: Share, vocabulary: Vocabulary) -> tuple[CorpusSource, Array]:
+        """The corpus as the driver takes it, and the row of each of its ids."""
+        ids, rows = share.corpus.numbered(vocabulary.rows_of, len(vocabulary))
+        if not any(share.holders.gather(has_neighbours(ids, rows))):
+            raise CorpusError(f"there is nothing to learn: {why_no_neighbours(ids, len(rows))}")
+        if self.window == "all" and (longest := longest_sentence(ids)) > LARGEST_BASKET:
             raise CorpusError(
                 f"window='all' trains every pair in a sentence, so the limit is {LARGEST_BASKET:,} tokens, "
                 f"but one has {longest:,}: split or drop it, or give a number"
             )
-
-    def _check_size(self, corpus: Corpus, vocabulary: Vocabulary) -> None:
-        if not corpus.total_tokens:
-            raise CorpusError("the corpus is empty: it has no tokens")
-        if len(vocabulary) > 1:
-            return
-        if len(corpus.table) == 1:
-            raise CorpusError(f"the corpus has only one word, {corpus.table.keys()[0]!r}; training needs two")
-        enough = f"only one word, {vocabulary.keys[0]!r}," if len(vocabulary) else "no word"
-        raise CorpusError(
-            f"{enough} of {len(corpus.table):,} occurs min_count={self.min_count} times, "
-            "and training needs two: lower min_count, or use more text"
-        )
+        return CorpusSource(share, ids, self._ranks), rows
 
     def train(
         self,
@@ -175,33 +188,33 @@ class Word2Vec(Model):
         end_alpha: float | None = None,
         *,
         encoding: str = "utf-8",
-        callbacks: Iterable[Any] = (),
         compute_loss: bool = True,
         report_delay: float | None = None,
+        **options: Unpack[Options],
     ) -> tuple[int, int]:
         """Train on a corpus, by default the one given to `build_vocab`. Returns (tokens trained, read).
 
         Tokens that have no vector are passed over. `epochs`, `start_alpha` and `end_alpha` apply to this
-        call alone. `total_examples`, `total_words`, `compute_loss` and `report_delay` are accepted from
+        call alone, as do the options: `callbacks`; `progress`, which forces the bar on or off; `checkpoint`, a file
+        to save the run to every `checkpoint_every` seconds (600) and on Ctrl-C or SIGTERM; and `resume`.
+
+        `total_examples`, `total_words`, `compute_loss` and `report_delay` are accepted from
         gensim, and have no effect: the corpus is counted exactly, and the loss is always computed.
         """
-        self._schedule(epochs, start_alpha, end_alpha)  # Refuses bad values before a long read.
-        source = one_of(corpus_iterable, corpus_file)
-        self._state.adopt_added_keys()
-        if source is not None and not self.vocabulary.counts.any():
-            self.build_vocab(source, update=True, encoding=encoding)
-            source = None
-        if self._encoded and (source is None or ((mark := identity(source)) and mark == self._encoded[0])):
-            corpus = self._encoded[1]
-        elif source is None:
-            raise CorpusError("there is nothing to train on: pass a corpus")
-        else:
-            corpus = self._read(source, encoding, self.wv)
-        rows = self.vocabulary.rows_of(corpus.table)
-        self._check_trainable(corpus, rows)
-        schedule = self._schedule(epochs, start_alpha, end_alpha)
-        length = batch_length(self.batch_words, corpus.total_tokens, schedule.epochs, self.workers)
-        return self._fit(CorpusSource(corpus, length), rows, schedule, callbacks)
+        with self._calling(epochs, start_alpha, end_alpha, options) as call:
+            source = one_of(corpus_iterable, corpus_file)
+            self._state.adopt_added_keys()
+            if source is not None and not self.vocabulary.counts.any():
+                self.build_vocab(source, update=True, encoding=encoding)
+                source = None
+            is_encoded = source is None or ((mark := identity(source)) and self._encoded and mark == self._encoded[0])
+            if all(self._ranks.gather(bool(is_encoded))) and self._encoded:
+                share = self._encoded[1]
+            elif source is None:
+                raise CorpusError("there is nothing to train on: pass a corpus")
+            else:
+                share = self._read(source, encoding, self.wv)
+            return self._fit(*self._source(share, self.vocabulary), call)
 
     def predict_output_word(self, context_words_list: Iterable[Key], topn: int = 10) -> list[tuple[Key, float]]:
         """The likeliest centre words for a context, by a softmax over the output layer's scores."""
@@ -227,9 +240,20 @@ def identity(source: object) -> list[object]:
     return [source] if isinstance(source, Iterator) else []
 
 
-def why_no_neighbours(corpus: Corpus) -> str:
-    if not corpus.total_tokens:
+def why_too_few(vocabulary: Vocabulary, tokens: int, min_count: int) -> str:
+    distinct = f"{len(vocabulary.seen):,}" if vocabulary.seen_counts.sum() >= tokens else "very many"
+    if distinct == "1":
+        return f"the corpus has only one word, {vocabulary.seen.keys()[0]!r}; training needs two"
+    enough = f"only one word, {vocabulary.keys[0]!r}," if len(vocabulary) else "no word"
+    return (
+        f"{enough} of {distinct} occurs min_count={min_count} times, "
+        "and training needs two: lower min_count, or use more text"
+    )
+
+
+def why_no_neighbours(ids: Array, distinct: int) -> str:
+    if not distinct:
         return "the corpus is empty (a generator can be read only once)"
-    if has_neighbours(corpus.ids, np.zeros(len(corpus.table), dtype=np.int32)):
+    if has_neighbours(ids, np.zeros(distinct, dtype=np.int32)):
         return "no sentence has two tokens that are in the vocabulary; lower min_count, or add them with update"
     return "every sentence has only one token; put a whole sentence on each line, with spaces between tokens"

@@ -6,6 +6,7 @@ The model file holds keys in the same form.
 
 cimport cython
 from cpython.unicode cimport PyUnicode_AsEncodedString, PyUnicode_AsUTF8AndSize, PyUnicode_DecodeUTF8
+from libc.stdint cimport uint16_t
 from libc.stdlib cimport free, realloc
 from libc.string cimport memcmp, memcpy, memset
 
@@ -98,11 +99,9 @@ def unpack_keys(const unsigned char[::1] text, const int64_t[::1] offsets):
     return [key_object(&text[0] + offsets[i], offsets[i + 1] - offsets[i]) for i in range(len(offsets) - 1)]
 
 
-def from_packed(const unsigned char[::1] text, const int64_t[::1] offsets):
+def from_packed(text, offsets):
     cdef KeyTable table = KeyTable()
-    cdef Py_ssize_t i
-    for i in range(offsets.shape[0] - 1):
-        table.add(&text[0] + offsets[i], offsets[i + 1] - offsets[i])
+    table.add_packed(text, offsets)
     return table
 
 
@@ -111,9 +110,11 @@ cdef class KeyTable:
     """Open addressing, at most five eighths full. One thread at a time may add to a table."""
 
     def __cinit__(self):
-        self.mask = 127
-        self.text_capacity = 1024
-        self.text = <unsigned char*>resized(NULL, self.text_capacity)
+        self.clear()
+
+    def clear(self):
+        self.size, self.mask, self.text_capacity = 0, 127, 1024
+        self.text = <unsigned char*>resized(self.text, self.text_capacity)
         self.grow()
         self.offsets[0] = 0
 
@@ -124,6 +125,11 @@ cdef class KeyTable:
 
     def __len__(self):
         return self.size
+
+    @property
+    def nbytes(self):
+        """About how much memory the keys take, with a count for each."""
+        return 48 * self.size + self.offsets[self.size]
 
     def __reduce__(self):
         return from_packed, self.packed()
@@ -222,6 +228,19 @@ cdef class KeyTable:
                 out[i] = self.add_integer(values[i])
         return ids
 
+    def add_packed(self, const unsigned char[::1] text, const int64_t[::1] offsets, const int64_t[::1] order=None):
+        """The ids of packed keys, which are added as they stand or in the given order."""
+        ids = np.empty(offsets.shape[0] - 1, dtype=np.int32)
+        cdef int32_t[::1] out = ids
+        cdef const unsigned char* start = &text[0] if text.shape[0] else self.text
+        cdef Py_ssize_t i, key
+        cdef bint ordered = order is not None
+        with nogil:
+            for i in range(out.shape[0]):
+                key = order[i] if ordered else i
+                out[key] = self.add(start + offsets[key], offsets[key + 1] - offsets[key])
+        return ids
+
     def add_rows(self, const int32_t[:, ::1] rows):
         """The id of each row, whose bytes are the key. Read such keys back with `packed`."""
         ids = np.empty(rows.shape[0], dtype=np.int32)
@@ -253,7 +272,26 @@ cdef class KeyTable:
             keys.append(key_object(self.text + self.offsets[i], self.offsets[i + 1] - self.offsets[i]))
         return keys
 
-    def packed(self):
-        """All keys, as `pack_keys` gives them."""
-        text = np.frombuffer(self.text[:self.offsets[self.size]], dtype=np.uint8)
-        return text, np.array(<int64_t[:self.size + 1]>self.offsets)
+    def short_hashes(self):
+        """Sixteen bits for each key, from the end of the hash that does not choose its slot."""
+        hashes = np.empty(self.size, dtype=np.uint16)
+        cdef uint16_t[::1] out = hashes
+        cdef uint64_t i
+        for i in range(self.mask + 1):
+            if self.slots[i].id >= 0:
+                out[self.slots[i].id] = home_slot(self.slots[i].fingerprint, self.slots[i].length, -1) >> 48
+        return hashes
+
+    def packed(self, const int64_t[::1] ids=None):
+        """The keys with these ids, or all of them, as `pack_keys` gives them."""
+        offsets = np.array(<int64_t[:self.size + 1]>self.offsets)
+        if ids is None:
+            return np.frombuffer(self.text[:self.offsets[self.size]], dtype=np.uint8), offsets
+        offsets = np.pad(np.cumsum(np.diff(offsets)[ids]), (1, 0))
+        cdef const int64_t[::1] starts = offsets
+        cdef bytearray text = bytearray(starts[ids.shape[0]])
+        cdef char* out = text
+        cdef Py_ssize_t i
+        for i in range(ids.shape[0]):
+            memcpy(out + starts[i], self.text + self.offsets[ids[i]], starts[i + 1] - starts[i])
+        return np.frombuffer(text, dtype=np.uint8), offsets

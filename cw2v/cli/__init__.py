@@ -11,6 +11,7 @@ from typing import NoReturn
 from cw2v._version import VERSION
 from cw2v.cli import demo, evaluate, explain, export, graph, info, phrases, plot, query, train
 from cw2v.cli.common import say
+from cw2v.errors import RankError
 
 
 class Parser(argparse.ArgumentParser):
@@ -52,7 +53,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         say("cw2v: interrupted")
         return 130
-    except (ValueError, LookupError, OSError, MemoryError, ImportError) as error:
+    except (ValueError, LookupError, OSError, MemoryError, ImportError, RankError) as error:
         say(f"cw2v: {describe(error)}")
         return 1
     return 0

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from cw2v.corpus import Corpus
+from cw2v.corpus import Corpus, as_corpus
 from cw2v.files import content_suffix
 
 
@@ -16,11 +16,16 @@ def add_columns(parser: ArgumentParser) -> None:
     group.add_argument("--date-format", metavar="FORMAT", help="of --order, such as '%%d/%%m/%%Y'")
 
 
-def read_corpus(files: list[Path], options: Namespace, workers: int | None = None) -> Corpus:
+def corpus_source(files: list[Path], options: Namespace) -> Corpus | list[Path]:
+    """A table's sequences, or else the text files, still to be read."""
     columns = {name: vars(options)[name] for name in ("text", "item", "group", "order", "date_format")}
     if any(columns.values()):
         return Corpus.from_table(files, **columns, encoding=options.encoding)
     for path in files:
         if content_suffix(path) in (".csv", ".jsonl", ".ndjson", ".parquet"):
             raise ValueError(f"{path} is a table: name its columns, with --text, or with --item and --group")
-    return Corpus.from_files(files, encoding=options.encoding, workers=workers)
+    return files
+
+
+def read_corpus(files: list[Path], options: Namespace) -> Corpus:
+    return as_corpus(corpus_source(files, options), options.encoding)

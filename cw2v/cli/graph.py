@@ -15,7 +15,7 @@ from cw2v.cli.common import (
     print_table,
     say,
 )
-from cw2v.cli.train import train_and_save
+from cw2v.cli.running import Job, add_running, on_all_ranks
 from cw2v.config import Node2VecConfig, Settings, WalkConfig
 from cw2v.graph import Graph
 from cw2v.node2vec import Node2Vec, evaluate_link_prediction
@@ -23,7 +23,7 @@ from cw2v.node2vec import Node2Vec, evaluate_link_prediction
 
 def register(commands: Any) -> None:
     parser = add_graph_command(commands, "node2vec", node2vec, Node2VecConfig)
-    parser.add_argument("-o", "--output", required=True, metavar="MODEL", help="the model file to write")
+    add_running(parser)
     parser = add_graph_command(commands, "walks", walks, WalkConfig)
     parser.add_argument("-o", "--output", required=True, metavar="FILE", help="gets a walk on each line")
     parser.add_argument("--replace-spaces", metavar="TEXT", help="write this for white space in names")
@@ -58,9 +58,10 @@ def read_graph(options: Namespace) -> Graph:
 
 def node2vec(options: Namespace) -> None:
     """Train node vectors on an edge list."""
-    model = Node2Vec(**given_settings(options, Node2VecConfig))
-    check_output(options.output, [options.edges])
-    train_and_save(model, options.output, partial(model.train, read_graph(options)))
+    with on_all_ranks(options) as ranks:
+        job = Job(options, ranks, [options.edges])
+        model = Node2Vec(comm=job.comm, **job.saving, **given_settings(options, Node2VecConfig))
+        job.train_and_save(model, partial(model.train, read_graph(options)))
 
 
 def walks(options: Namespace) -> None:

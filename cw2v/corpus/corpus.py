@@ -1,19 +1,23 @@
 """A corpus, encoded once."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
 from itertools import chain, islice
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 
 from cw2v._native.encode import encode_sentences
-from cw2v.arrays import Array, Key, PathLike, row_blocks
+from cw2v._native.keytable import KeyTable
+from cw2v.arrays import Array, Key, PathLike, checksum, row_blocks
+from cw2v.corpus.parts import Part
 from cw2v.corpus.stream import BREAK, StreamWriter, sentences_of, whole_sentences, write_sentences
 from cw2v.corpus.text_files import encode_texts, whole_tokens
 from cw2v.errors import CorpusError
 from cw2v.extras import needs_extra
-from cw2v.files import find_files
+from cw2v.files import find_files, text_blocks
+from cw2v.spool import Spool
 
 
 class Corpus:
@@ -25,27 +29,26 @@ class Corpus:
     """
 
     def __init__(self, sentences: Iterable[Iterable[Key]] | Array) -> None:
-        writer = StreamWriter()
+        writer = StreamWriter(bounded=True)
         if isinstance(sentences, np.ndarray) and is_id_matrix(sentences):
-            for block in row_blocks(*sentences.shape):
+            for block in row_blocks(len(sentences), sentences.shape[1], 1 << 18):
                 values = np.ascontiguousarray(sentences[block], dtype=np.int64)
                 ids = writer.table.add_integers(values.ravel()).reshape(values.shape)
                 writer.append(np.pad(ids, [(0, 0), (0, 1)], constant_values=BREAK).ravel())
         else:
             encode_sentences(sentences, writer.table, writer.append)
-        self._adopt(writer)
+        self._adopt(writer.finish())
 
-    def _adopt(self, writer: StreamWriter) -> Self:
-        self.table = writer.table
-        self.steps: tuple[Any, ...] = ()
+    def _adopt(self, parts: list[Part], steps: tuple[Any, ...] = ()) -> Self:
+        self.parts = parts
+        """Only a corpus with over a million distinct tokens has more than one."""
+        self.steps = steps
         """The preparation that it has had, which a model trained on it repeats on later input."""
-        self.ids, self.counts = writer.finish()
-        self._sentences = writer.sentences
         return self
 
     @classmethod
     def from_stream(cls, writer: StreamWriter) -> Self:
-        return cls.__new__(cls)._adopt(writer)
+        return cls.__new__(cls)._adopt(writer.finish())
 
     @classmethod
     def from_files(
@@ -53,7 +56,7 @@ class Corpus:
     ) -> Self:
         """Read files, folders or globs, plain or compressed: a sentence a line, split at white space."""
         files = find_files([paths] if isinstance(paths, str | os.PathLike) else paths)
-        texts = (text for file in files for text in whole_tokens(file, encoding))
+        texts = (text for file in files for text in whole_tokens(text_blocks(file, encoding), file))
         return cls.from_stream(encode_texts(texts, workers))
 
     @classmethod
@@ -93,13 +96,61 @@ class Corpus:
             return cls.from_texts(read_texts(table, text, encoding))
         return cls.from_stream(read_sequences(table, group, item, order, date_format, encoding))
 
+    @cached_property
+    def _whole(self) -> tuple[Array, KeyTable, Array]:
+        """All parts as one, however much memory that takes. Training does without it."""
+        (part,) = self.parts if len(self.parts) == 1 else joined(self._each_part(), bounded=False)
+        return part.ids, *part.opened()
+
+    @property
+    def ids(self) -> Array:
+        """The stream: int32 ids into `table`, with -1 after each sentence."""
+        return self._whole[0]
+
+    @property
+    def table(self) -> KeyTable:
+        return self._whole[1]
+
+    @property
+    def counts(self) -> Array:
+        return self._whole[2]
+
+    def _each_part(self) -> Iterator[Self]:
+        return (self.__new__(type(self))._adopt([part], self.steps) for part in self.parts)
+
+    def mapped(self, change: Callable[["Corpus"], "Corpus"]) -> "Corpus":
+        """`change(self)`, a part at a time."""
+        if len(self.parts) == 1:
+            return change(self)
+        parts = self._each_part()
+        changed = change(first := next(parts))
+        if changed is first:
+            return self
+        return self.__new__(type(self))._adopt(joined(chain([changed], map(change, parts)), True), changed.steps)
+
+    def numbered(self, rows_of: Callable[[KeyTable], Array], row_count: int) -> tuple[Array, Array]:
+        """(ids, rows): the stream, and for each of its ids the row that `rows_of` gives the key, or else -1."""
+        if len(self.parts) == 1:
+            return self.ids, rows_of(self.table)
+        stream = Spool(np.int32)
+        for part in self._each_part():
+            rows = rows_of(part.table)
+            new_ids = np.pad(np.where(rows < 0, row_count, rows), (0, 1), constant_values=BREAK)
+            for block in row_blocks(len(part.ids), 1):
+                stream.append(new_ids[part.ids[block]])
+        return stream.finish(), np.pad(np.arange(row_count, dtype=np.int32), (0, 1), constant_values=-1)
+
+    def fingerprint(self) -> int:
+        """A checksum of the tokens."""
+        return checksum(array for part in self._each_part() for array in (part.ids, *part.table.packed()))
+
     @property
     def total_tokens(self) -> int:
-        return len(self.ids) - self._sentences
+        return sum(len(part.ids) - part.sentences for part in self.parts)
 
     def __len__(self) -> int:
         """The number of sentences."""
-        return self._sentences
+        return sum(part.sentences for part in self.parts)
 
     def __iter__(self) -> Iterator[list[Key]]:
         return sentences_of(whole_sentences(self.ids, 1 << 16), self.table.keys())
@@ -117,7 +168,18 @@ class Corpus:
         write_sentences(path, whole_sentences(self.ids), self.table.keys(), replace_spaces)
 
     def __repr__(self) -> str:
-        return f"<Corpus: {len(self):,} sentences, {self.total_tokens:,} tokens, {len(self.table):,} distinct>"
+        return f"<Corpus: {len(self):,} sentences, {self.total_tokens:,} tokens>"
+
+
+def joined(corpora: Iterable[Corpus], bounded: bool) -> list[Part]:
+    writer = StreamWriter()
+    for corpus in corpora:
+        new_ids = writer.table.ids_of(corpus.table, add=True)
+        for block in row_blocks(len(corpus.ids), 1):
+            writer.append(corpus.ids[block].copy(), new_ids)
+        if bounded:
+            writer.bound()
+    return writer.finish()
 
 
 CorpusLike: TypeAlias = Corpus | PathLike | Iterable[PathLike] | Iterable[Iterable[Key]] | Array

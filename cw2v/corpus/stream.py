@@ -1,31 +1,36 @@
 """Streams of ids: collecting and counting one, and turning one back into sentences."""
 
-import tempfile
 from collections.abc import Iterable, Iterator
-from typing import IO
 
 import numpy as np
 
 from cw2v._native.encode import tally
 from cw2v._native.keytable import KeyTable
 from cw2v.arrays import Array, Key, PathLike, row_blocks
+from cw2v.corpus import parts
+from cw2v.corpus.parts import FiledKeys, Part
 from cw2v.files import writing
 from cw2v.formats.word2vec_writer import spell_keys
+from cw2v.spool import Spool
 
 BREAK = -1
-MEMORY_BUDGET = 1 << 28  # Bytes of ids held in memory. A longer stream goes to a temporary file.
 
 
 class StreamWriter:
-    """Takes pieces of a stream: int32 ids into `table`, with BREAK after each sentence."""
+    """Takes pieces of a stream: int32 ids into `table`, with BREAK after each sentence.
 
-    def __init__(self, table: KeyTable | None = None) -> None:
-        self.table = KeyTable() if table is None else table
-        self.sentences = 0
+    If it is `bounded`, it calls `bound` after each piece.
+    """
+
+    def __init__(self, bounded: bool = False) -> None:
+        self.table = KeyTable()
         self.mid_sentence = False
+        self._bounded = bounded
+        self._ids = Spool(np.int32)
+        self._start = self._sentences = 0
         self._counts = np.zeros(0, dtype=np.int64)
-        self._memory = bytearray()
-        self._file: IO[bytes] | None = None
+        self._files: list[Spool] = []
+        self._filed: list[tuple[slice, int, list[slice]]] = []
 
     def append(self, ids: Array, renumber: Array | None = None) -> None:
         """Add a piece. If its ids are another table's, `renumber` maps them, in place, to this one's."""
@@ -33,23 +38,35 @@ class StreamWriter:
             return
         if len(self._counts) < len(self.table):
             self._counts = np.pad(self._counts, (0, len(self.table)))
-        self.sentences += tally(ids, self._counts, renumber)
+        self._sentences += tally(ids, self._counts, renumber)
         self.mid_sentence = ids[-1] != BREAK
-        self._memory += ids.data
-        if self._file or len(self._memory) > MEMORY_BUDGET:
-            # The file has no name, so the system removes it however the process ends.
-            self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
-            self._file.write(self._memory)
-            self._memory = bytearray()
+        self._ids.append(ids)
+        if self._bounded:
+            self.bound()
 
-    def finish(self) -> tuple[Array, Array]:
-        """The whole stream, and the count of each id."""
-        counts = np.pad(self._counts, (0, len(self.table)))[: len(self.table)].copy()
-        if self._file is None:
-            return np.frombuffer(self._memory, dtype=np.int32), counts
-        with self._file:
-            self._file.flush()
-            return np.asarray(np.memmap(self._file, dtype=np.int32, mode="r")), counts
+    def bound(self) -> None:
+        """If the table is full, end a part and empty the table."""
+        if self.table.nbytes > parts.TABLE_BUDGET:
+            self._file_part()
+
+    def _file_part(self) -> None:
+        keys = FiledKeys.of(self.table, self._counts)
+        self._files = self._files or [Spool(array.dtype, on_disk=True) for array in keys]
+        places = [file.append(array) for file, array in zip(self._files, keys, strict=True)]
+        self._filed.append((slice(self._start, self._ids.length), self._sentences, places))
+        self._start, self._sentences, self._counts = self._ids.length, 0, self._counts[:0]
+        self.table.clear()
+
+    def finish(self) -> list[Part]:
+        self._counts = np.pad(self._counts, (0, len(self.table)))[: len(self.table)].copy()
+        if not self._filed:
+            return [Part(self._ids.finish(), self._sentences, (self.table, self._counts))]
+        self._file_part()
+        ids, arrays = self._ids.finish(), [file.finish() for file in self._files]
+        return [
+            Part(ids[span], sentences, FiledKeys(*(array[place] for array, place in zip(arrays, places, strict=True))))
+            for span, sentences, places in self._filed
+        ]
 
 
 def sentences_of(pieces: Iterable[Array], keys: list[Key]) -> Iterator[list[Key]]:
@@ -70,6 +87,8 @@ def whole_sentences(ids: Array, length: int = 1 << 20) -> Iterator[Array]:
             stop = block.start + int(ends[-1]) + 1
             yield ids[start:stop]
             start = stop
+    if start < len(ids):  # A part that was cut inside a very long line.
+        yield np.pad(ids[start:], (0, 1), constant_values=BREAK)
 
 
 def write_sentences(path: PathLike, pieces: Iterable[Array], keys: list[Key], replace_spaces: str | None) -> None:

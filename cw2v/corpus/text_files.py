@@ -8,7 +8,6 @@ from cw2v._native.keytable import KeyTable
 from cw2v.arrays import Array
 from cw2v.corpus.stream import BREAK, StreamWriter
 from cw2v.errors import CorpusError
-from cw2v.files import text_blocks
 from cw2v.threads import ordered_map
 
 # In characters:
@@ -16,12 +15,14 @@ LONGEST_TOKEN = 1 << 20
 JOB = 400_000
 
 
-def whole_tokens(path: Path, encoding: str) -> Iterator[str]:
-    """The file's text in pieces that end between tokens."""
+def whole_tokens(blocks: Iterable[str], path: Path) -> Iterator[str]:
+    """A file's text in pieces that end between lines, or in a very long line between tokens."""
     unfinished = ""
-    for block in text_blocks(path, encoding):
+    for block in blocks:
         block = unfinished + block
-        unfinished = block.rsplit(maxsplit=1)[-1] if block and not block[-1].isspace() else ""
+        _, newline, unfinished = block.rpartition("\n")
+        if not newline:
+            unfinished = block.rsplit(maxsplit=1)[-1] if block and not block[-1].isspace() else ""
         if len(unfinished) > LONGEST_TOKEN:
             raise CorpusError(
                 f"{path} has over {LONGEST_TOKEN:,} characters without white space, "
@@ -50,7 +51,7 @@ def encode_piece(text: str) -> tuple[Array, KeyTable]:
 
 def encode_texts(texts: Iterable[str], workers: int | None) -> StreamWriter:
     """Encode pieces that end between tokens. They are merged in order, so threads change no id."""
-    writer = StreamWriter()
+    writer = StreamWriter(bounded=True)
     for ids, table in ordered_map(encode_piece, jobs(texts), workers):
         blank_line = len(ids) > 0 and ids[0] == BREAK and not writer.mid_sentence
         writer.append(ids[int(blank_line) :], writer.table.ids_of(table, add=True))

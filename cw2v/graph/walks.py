@@ -7,7 +7,7 @@ import numpy as np
 from cw2v._native.encode import tally
 from cw2v._native.keytable import KeyTable
 from cw2v._native.walker import Walker
-from cw2v.arrays import Array, Key, PathLike, row_blocks
+from cw2v.arrays import Array, Key, PathLike, checksum, row_blocks
 from cw2v.config import WalkConfig
 from cw2v.corpus.stream import sentences_of, write_sentences
 from cw2v.graph.csr import Adjacency
@@ -21,7 +21,7 @@ class Walks:
     """
 
     def __init__(self, table: KeyTable, adjacency: Adjacency, config: WalkConfig) -> None:
-        self.table, self.config = table, config
+        self.table, self.config, self._adjacency = table, config, adjacency
         weights = adjacency.relative_weights()
         self._walker = Walker(adjacency.offsets, adjacency.targets, weights, adjacency.directed, config.p, config.q)
         random = np.random.default_rng([config.seed, 2])
@@ -30,6 +30,11 @@ class Walks:
 
     def __len__(self) -> int:
         return len(self._starts) * self.config.num_walks
+
+    def fingerprint(self) -> int:
+        """A checksum of the graph."""
+        edges = self._adjacency.offsets, self._adjacency.targets, self._adjacency.weights
+        return checksum([*self.table.packed(), *(array for array in edges if array is not None)])
 
     def stream(self, walks: slice, epoch: int = 0) -> Array:
         """Some of the walks, as ids with BREAK after each. Each epoch has walks of its own."""

@@ -1,8 +1,12 @@
-"""The probabilities of keeping a token and of drawing it as noise."""
+"""The probabilities of keeping a token and of drawing it as noise, and so how often each row is visited."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from cw2v.arrays import Array
+from cw2v.config import Config
+from cw2v.training.tree import Tree
 
 
 def keep_probabilities(counts: Array, sample: float) -> Array:
@@ -29,3 +33,25 @@ def token_table(rows: Array, keep: Array) -> Array:
     table[known + 1, 0] = rows[known]
     table[known + 1, 1] = np.ceil(keep[rows[known]] * 2.0**31)
     return table
+
+
+@dataclass(frozen=True)
+class Traffic:
+    """For each key: the chances that it is kept and drawn as noise, and its trained tokens for each token read."""
+
+    keep: Array
+    noise: Array
+    trained: Array
+    negative: int
+    tree: Tree | None
+
+    @classmethod
+    def expected(cls, counts: Array, config: Config, tree: Tree | None) -> "Traffic":
+        keep, noise = keep_probabilities(counts, config.sample), noise_probabilities(counts, config.ns_exponent)
+        return cls(keep, noise, counts * keep / counts.sum(), config.negative, tree if config.hs else None)
+
+    def visits(self, tokens: float, noise_uses: int = 1) -> tuple[Array, Array, Array]:
+        """How often each row of the input, output and node weights is fetched while so many tokens are read."""
+        inputs = self.trained * tokens
+        outputs = inputs + self.noise * (inputs.sum() * self.negative / noise_uses)
+        return inputs, outputs, self.tree.node_totals(inputs) if self.tree else np.zeros(0)

@@ -1,9 +1,8 @@
 """Runs epochs: worker threads take numbered batches from a source and hand them to the kernel."""
 
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -34,24 +33,39 @@ class Epoch:
 
 @dataclass
 class Totals:
-    """One thread's sums for an epoch."""
+    """Sums over a part of an epoch."""
 
     loss: float = 0.0
     examples: int = 0
     tokens_read: int = 0
     tokens_trained: int = 0
+    seconds: float = 0.0
+
+    @classmethod
+    def of(cls, parts: list["Totals"]) -> "Totals":
+        return cls(*map(sum, zip(*(vars(part).values() for part in parts), strict=True)))
+
+    def record(self) -> Epoch:
+        return Epoch(
+            self.loss / max(1, self.examples), self.examples, self.tokens_read, self.tokens_trained, self.seconds
+        )
 
 
 class Driver:
     """Use it in a `with` block, which ends with every thread stopped and joined."""
 
-    def __init__(self, kernel: Any, source: Source, schedule: Schedule, seed: int, threads: int) -> None:
+    def __init__(
+        self, kernel: Any, source: Source, batches: int, schedule: Schedule, seed: tuple[int, int], threads: int
+    ) -> None:
+        self.batches = batches
         self._kernel = kernel
         self._source = source
         self._schedule = schedule
         self._seed = seed
-        self._threads = min(threads, source.batches)
+        self._threads = min(threads, batches)
         self._pool = ThreadPoolExecutor(self._threads, "cw2v")
+        self._shuffled: tuple[int, list[int], int] = (-1, [], 0)
+        self._pausing = False
 
     def __enter__(self) -> "Driver":
         return self
@@ -60,33 +74,33 @@ class Driver:
         self._kernel.stopped = True
         self._pool.shutdown()
 
-    def run_epoch(self, epoch: int, report: Callable[[int], None]) -> Epoch:
-        """`report` is called on this thread, ten times a second, with the tokens read so far."""
-        started = time.perf_counter()
-        random = np.random.default_rng([self._seed, self._schedule.first_epoch + epoch, 1])
-        # Batches come in random order, so that a sorted corpus does not end up as its last topic.
-        order = random.permutation(self._source.batches)
-        first_seed = int(random.integers(1 << 62))
-        steps = iter(range(len(order)))
-        totals = [Totals() for _ in range(self._threads)]
-        running = {self._pool.submit(self._work, epoch, steps, order, first_seed, each) for each in totals}
+    def run(
+        self, epoch: int, steps: range, so_far: Totals, should_pause: Callable[[int], bool] = lambda _: False
+    ) -> tuple[int, Totals]:
+        """Train some steps of an epoch, a batch each. Returns the first step not done, and the new totals.
+
+        `should_pause` is called on this thread, twenty times a second, with the tokens read so far.
+        """
+        if self._shuffled[0] != epoch:
+            random = np.random.default_rng([*self._seed, self._schedule.first_epoch + epoch, 1])
+            # Batches come in random order, so that a sorted corpus does not end up as its last topic.
+            self._shuffled = epoch, random.permutation(self.batches).tolist(), int(random.integers(1 << 62))
+        self._pausing, remaining = False, iter(steps)
+        totals = [replace(so_far), *(Totals() for _ in range(self._threads - 1))]
+        running = {self._pool.submit(self._work, remaining, each) for each in totals}
         while running:
-            finished, running = wait(running, 0.1, FIRST_EXCEPTION)
+            finished, running = wait(running, 0.05, FIRST_EXCEPTION)
             for future in finished:
                 future.result()
-            report(sum(each.tokens_read for each in totals))
-        total = Totals(*map(sum, zip(*(vars(each).values() for each in totals), strict=True)))
-        loss = total.loss / max(1, total.examples)
-        seconds = time.perf_counter() - started
-        return Epoch(loss, total.examples, total.tokens_read, total.tokens_trained, seconds)
+            self._pausing |= should_pause(sum(each.tokens_read for each in totals))
+        return next(remaining, steps.stop), Totals.of(totals)
 
-    def _work(self, epoch: int, steps: Iterator[int], order: Any, first_seed: int, totals: Totals) -> None:
-        rate = self._schedule.rate
+    def _work(self, steps: Iterator[int], totals: Totals) -> None:
+        """A step that is taken is finished, so a pause leaves no gap."""
+        rate, (epoch, order, first_seed) = self._schedule.rate, self._shuffled
         for step in steps:
-            if self._kernel.stopped:
-                return
-            batch = self._source.batch(self._schedule.first_epoch + epoch, int(order[step]))
-            rates = rate(epoch + step / len(order)), rate(epoch + (step + 1) / len(order))
+            batch = self._source.batch(self._schedule.first_epoch + epoch, order[step], self.batches)
+            rates = rate(epoch + step / self.batches), rate(epoch + (step + 1) / self.batches)
             loss, examples, predictions, read, trained = self._kernel.train(*batch, *rates, first_seed + step)
             if not loss <= DIVERGED_LOSS * predictions:
                 raise diverged(self._schedule.alpha)
@@ -94,6 +108,8 @@ class Driver:
             totals.examples += examples
             totals.tokens_read += read
             totals.tokens_trained += trained
+            if self._pausing or self._kernel.stopped:
+                return
 
 
 def diverged(alpha: float) -> DivergenceError:

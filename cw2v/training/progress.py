@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from cw2v.training.schedule import Schedule
+from cw2v.training.position import Position
 
 
 def someone_is_watching() -> bool:
@@ -13,18 +13,19 @@ def someone_is_watching() -> bool:
 class Progress:
     """Shows rate, loss and time left on stderr. With `show=None`, only on a terminal or in a notebook."""
 
-    def __init__(self, schedule: Schedule, epoch_tokens: int, show: bool | None) -> None:
-        self._epochs = schedule.epochs
+    def __init__(self, start: Position, epoch_tokens: int, show: bool | None) -> None:
+        self._epochs = start.schedule.epochs
         self._epoch_tokens = epoch_tokens
-        self._epoch = 0
+        self._epoch = start.epoch
         self._bar: Any = None
         if someone_is_watching() if show is None else show:
             from tqdm import tqdm
 
             layout = "{desc} {percentage:3.0f}%|{bar}| {rate_fmt}, {remaining} left{postfix}"
-            total = epoch_tokens * schedule.epochs
-            self._bar = tqdm(total=total, unit=" tokens", unit_scale=True, bar_format=layout, smoothing=0.1)
-            self.report(0)
+            total, done = epoch_tokens * self._epochs, epoch_tokens * start.epoch + start.totals.tokens_read
+            style: dict[str, Any] = {"unit": " tokens", "unit_scale": True, "bar_format": layout, "smoothing": 0.1}
+            self._bar = tqdm(total=total, initial=done, **style)
+            self.report(start.totals.tokens_read)
 
     def report(self, tokens_read: int) -> None:
         if self._bar is not None:

@@ -7,15 +7,14 @@ import numpy as np
 from cw2v.arrays import Array
 from cw2v.config import Config
 from cw2v.corpus.stream import BREAK
-from cw2v.training.distributions import keep_probabilities
 from cw2v.training.sources import Source
 
-WIDEST = 20
+MOST_SHARERS = 20
 
 
 @dataclass(frozen=True)
 class Sharing:
-    widest: int = WIDEST
+    widest: int = MOST_SHARERS
     """The most context words that share one set of negatives."""
     noise_uses: int = 4
     """How many times a drawn negative is used."""
@@ -32,27 +31,29 @@ class Sharing:
         return int(cold.argmax()) if cold.any() else len(visits)
 
 
-def repeat_rate(source: Source, rows: Array, keep: Array, window: int) -> float:
+def repeat_rate(source: Source, batches: int, rows: Array, keep: Array, window: int) -> float:
     """The share of trained tokens whose key occurred just before in the sentence, from a few batches."""
-    batches = (source.batch(0, number) for number in range(0, source.batches, -(-source.batches // 8)))
-    ids = np.concatenate([np.concatenate([ids[begin:end][:2000], [BREAK]]) for ids, begin, end in batches])
+    samples = (source.batch(0, number, batches) for number in range(0, batches, -(-batches // 8)))
+    ids = np.concatenate([np.concatenate([ids[begin:end][:2000], [BREAK]]) for ids, begin, end in samples])
     found = np.concatenate([rows, [-1]])[ids]
     kept = (found >= 0) & (np.random.default_rng(0).random(len(ids)) < keep[found])
     tokens = (np.cumsum(ids == BREAK) * len(keep) + found)[kept]
     repeated = np.zeros(len(tokens), dtype=bool)
-    for distance in range(1, min(window, WIDEST // 2) + 1):
+    for distance in range(1, min(window, MOST_SHARERS // 2) + 1):
         repeated[distance:] |= tokens[distance:] == tokens[:-distance]
     return float(repeated.sum() / max(1, len(tokens)))
 
 
-def choose_sharing(source: Source, rows: Array, counts: Array, config: Config, epochs: int, threads: int) -> Sharing:
-    threads = min(threads, source.batches)
-    is_long = threads > 1 and source.batches * epochs >= 100 * threads
-    private_tokens = source.tokens / source.batches if is_long else 0
+def choose_sharing(
+    source: Source, batches: int, rows: Array, keep: Array, config: Config, epochs: int, threads: int
+) -> Sharing:
+    threads = min(threads, batches)
+    is_long = threads > 1 and batches * epochs >= 100 * threads
+    private_tokens = source.tokens / batches if is_long else 0
     full = Sharing(private_tokens=private_tokens, threads=threads)
     if not config.negative:
         return full
     # Where sentences linger on a few keys, as walks on a sparse graph do, a shared negative strikes the
     # same rows again and again. So a block is about as wide as the distance between repeats.
-    repeats = repeat_rate(source, rows, keep_probabilities(counts, config.sample), config.radius)
+    repeats = repeat_rate(source, batches, rows, keep, config.radius)
     return full if repeats < 0.1 else replace(full, widest=2 * max(2, round(0.5 / repeats)), noise_uses=1)

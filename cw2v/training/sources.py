@@ -2,19 +2,28 @@
 
 from typing import Protocol
 
-from cw2v.arrays import Array
-from cw2v.corpus import Corpus
+from cw2v.arrays import Array, equal_part
+from cw2v.corpus.shares import Share
 from cw2v.graph import Walks
+from cw2v.ranks import Ranks
+
+SHORTEST_BATCH, LONGEST_BATCH = 4096, 40_000
 
 
 class Source(Protocol):
-    batches: int
-    """Batches in an epoch."""
-    tokens: int
-    """Tokens in an epoch, for the progress bar."""
+    """One rank's share of the data."""
 
-    def batch(self, epoch: int, number: int) -> tuple[Array, int, int]:
+    tokens: int
+    """In an epoch."""
+
+    def batch_count(self, length: int) -> int:
+        """How many batches of about this length make an epoch."""
+
+    def batch(self, epoch: int, number: int, batches: int) -> tuple[Array, int, int]:
         """(ids, begin, end): ids[begin:end] are the centres, and their windows may reach beyond."""
+
+    def fingerprint(self) -> int:
+        """A checksum of the data."""
 
 
 def batch_length(batch_words: int | None, tokens: int, epochs: int, threads: int) -> int:
@@ -24,34 +33,38 @@ def batch_length(batch_words: int | None, tokens: int, epochs: int, threads: int
     in flight make up a thousandth of the run, and each thread has several in an epoch.
     """
     chosen = min(tokens * epochs // 1000, tokens // 16) // threads
-    return min(max(batch_words or chosen, 4096), 40_000)
+    return min(max(batch_words or chosen, SHORTEST_BATCH), LONGEST_BATCH)
 
 
 class CorpusSource:
     """Equal slices of a corpus. A cut may fall inside a sentence, since windows reach across it."""
 
-    def __init__(self, corpus: Corpus, length: int) -> None:
-        self._ids = corpus.ids
-        self.tokens = corpus.total_tokens
-        self.batches = -(-len(corpus.ids) // length)
+    def __init__(self, share: Share, ids: Array, ranks: Ranks) -> None:
+        self.fingerprint = share.corpus.fingerprint
+        self._ids = share.to_train(ids, ranks)
+        self.tokens = share.corpus.total_tokens * len(self._ids) // max(1, len(ids))
 
-    def batch(self, epoch: int, number: int) -> tuple[Array, int, int]:
-        part = equal_part(len(self._ids), number, self.batches)
+    def batch_count(self, length: int) -> int:
+        return max(1, -(-len(self._ids) // length))
+
+    def batch(self, epoch: int, number: int, batches: int) -> tuple[Array, int, int]:
+        part = equal_part(len(self._ids), number, batches)
         return self._ids, part.start, part.stop
 
 
 class WalkSource:
     """Fresh walks, made by the thread that trains on them."""
 
-    def __init__(self, walks: Walks, steps: int, length: int) -> None:
+    def __init__(self, walks: Walks, steps: int, ranks: Ranks) -> None:
+        self.fingerprint = walks.fingerprint
         self._walks = walks
-        self.tokens = steps
-        self.batches = min(-(-steps // length), len(walks))
+        self._ours = range(len(walks))[equal_part(len(walks), ranks.rank, ranks.size)]
+        self.tokens = steps // ranks.size
 
-    def batch(self, epoch: int, number: int) -> tuple[Array, int, int]:
-        ids = self._walks.stream(equal_part(len(self._walks), number, self.batches), epoch)
+    def batch_count(self, length: int) -> int:
+        return max(1, min(-(-self.tokens // length), len(self._ours)))
+
+    def batch(self, epoch: int, number: int, batches: int) -> tuple[Array, int, int]:
+        walks = self._ours[equal_part(len(self._ours), number, batches)]
+        ids = self._walks.stream(slice(walks.start, walks.stop), epoch)
         return ids, 0, len(ids)
-
-
-def equal_part(length: int, number: int, parts: int) -> slice:
-    return slice(length * number // parts, length * (number + 1) // parts)

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from cw2v._native.keytable import from_packed
-from cw2v.arrays import Array, first_bad_row
+from cw2v.arrays import Array, PathLike, first_bad_row
 from cw2v.config import Config
-from cw2v.formats.model_file import ModelFile, key_arrays, require
+from cw2v.formats.model_file import ModelFile, key_arrays, require, write_model_file
+from cw2v.spool import contiguous
 from cw2v.training.driver import Epoch
 from cw2v.training.tree import Tree
 from cw2v.training.weights import OutputLayer, compacted, initial_vectors, padded
@@ -74,6 +75,11 @@ class State:
         matrices = {"output_weights": self.layer.output_weights, "node_weights": self.layer.node_weights}
         return {name: matrix[:, : self.wv.vector_size] for name, matrix in matrices.items() if matrix is not None}
 
+    @property
+    def nbytes(self) -> int:
+        """Of the weights that are in memory."""
+        return sum(m.nbytes for m in (self.wv.vectors, *self.matrices().values()) if not isinstance(m, np.memmap))
+
     def check_finite(self) -> None:
         if (row := first_bad_row(self.wv.vectors)) is not None:
             raise ValueError(f"the vector of {self.wv.index_to_key[row]!r} holds NaN or infinity: replace it")
@@ -81,7 +87,7 @@ class State:
             if (row := first_bad_row(matrix)) is not None:
                 raise ValueError(f"row {row} of the model's {name} holds NaN or infinity: train a new model")
 
-    def to_file(self) -> tuple[dict[str, Any], dict[str, Array]]:
+    def save(self, path: PathLike, description: dict[str, Any]) -> None:
         self.adopt_added_keys()
         arrays = self.wv._arrays() | self.matrices() | key_arrays("seen", self.vocabulary.seen.packed())
         arrays |= {
@@ -92,7 +98,10 @@ class State:
         if self.layer.tree:
             arrays |= {f"tree.{name}": links for name, links in vars(self.layer.tree).items()}
         numbers = {name: getattr(self, name) for name in NUMBERS}
-        return {"history": [vars(epoch) for epoch in self.history], "numbers": numbers}, arrays
+        description = description | {"history": [vars(epoch) for epoch in self.history], "numbers": numbers}
+        # While training runs the matrices are padded, and there may be no memory for a second copy.
+        arrays |= {name: contiguous(array) for name, array in arrays.items() if array.ndim == 2}
+        write_model_file(path, description, arrays)
 
     @classmethod
     def from_file(cls, file: ModelFile, size: int) -> "State":

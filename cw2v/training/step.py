@@ -8,7 +8,7 @@ from cw2v._native.sampling import alias_table
 from cw2v.arrays import Array
 from cw2v.config import Config
 from cw2v.kernels import load_kernel
-from cw2v.training.distributions import keep_probabilities, noise_probabilities, token_table
+from cw2v.training.distributions import Traffic, token_table
 from cw2v.training.sharing import Sharing
 from cw2v.training.weights import OutputLayer
 
@@ -17,7 +17,7 @@ def make_kernel(
     config: Config,
     inputs: Array,
     layer: OutputLayer,
-    counts: Array,
+    traffic: Traffic,
     rows: Array,
     sharing: Sharing,
     frozen: Array | None = None,
@@ -26,19 +26,14 @@ def make_kernel(
 
     `frozen` lists the rows of `inputs` that must not move.
     """
-    keep, noise = keep_probabilities(counts, config.sample), noise_probabilities(counts, config.ns_exponent)
-    visits = counts * keep * (sharing.private_tokens / counts.sum())
-    output_visits = visits + noise * visits.sum() * config.negative / sharing.noise_uses
-    path_offsets, path_links, node_visits = None, None, np.zeros(0)
-    if config.hs and layer.tree:
-        path_offsets, path_links = layer.tree.paths()
-        node_visits = layer.tree.node_totals(visits)
+    path_offsets, path_links = traffic.tree.paths() if traffic.tree else (None, None)
+    output_weights, node_weights = layer.in_use(config)
     return load_kernel().Kernel(
         input_weights=inputs,
-        output_weights=layer.output_weights if config.negative else None,
-        node_weights=layer.node_weights if config.hs else None,
-        tokens=token_table(rows, keep),
-        noise_table=alias_table(noise),
+        output_weights=output_weights,
+        node_weights=node_weights,
+        tokens=token_table(rows, traffic.keep),
+        noise_table=alias_table(traffic.noise),
         path_offsets=path_offsets,
         path_links=path_links,
         size=config.vector_size,
@@ -47,9 +42,9 @@ def make_kernel(
         skip_gram=config.sg,
         cbow_mean=config.cbow_mean,
         shrink_windows=config.shrink_windows and config.window != "all",
-        hot_rows=tuple(map(sharing.hot_row_count, (visits, output_visits, node_visits))),
+        hot_rows=tuple(map(sharing.hot_row_count, traffic.visits(sharing.private_tokens, sharing.noise_uses))),
         noise_uses=sharing.noise_uses,
         widest=sharing.widest,
         merge_share=min(1, (2 / sharing.threads) ** 0.5),
-        frozen=np.isin(np.arange(len(counts)), frozen).view(np.uint8) if frozen is not None and len(frozen) else None,
+        frozen=np.isin(np.arange(len(inputs)), frozen).view(np.uint8) if frozen is not None and len(frozen) else None,
     )

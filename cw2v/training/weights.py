@@ -58,6 +58,10 @@ class OutputLayer:
             self.tree = self.tree.grown(counts) if self.tree else Tree.huffman(counts)
             self.node_weights = padded(self.node_weights, len(counts) - 1, config.vector_size)
 
+    def in_use(self, config: Config) -> tuple[Array | None, Array | None]:
+        """The output and the node weights, if these settings train them."""
+        return self.output_weights if config.negative else None, self.node_weights if config.hs else None
+
     def compact(self, size: int) -> None:
         for name in ("output_weights", "node_weights"):
             if (matrix := getattr(self, name)) is not None:

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cw2v import Corpus, CorpusError, FormatError, files
-from cw2v.corpus import as_corpus, stream, text_files
+from cw2v import Corpus, CorpusError, FormatError, files, spool
+from cw2v.corpus import as_corpus, text_files
 
 CLEAN = "the café is open\nthe 東京 office\n"
 SENTENCES = [line.split() for line in CLEAN.splitlines()]
@@ -141,7 +141,7 @@ def test_sequences_of_any_kind_come_back_as_lists():
 
 
 def test_a_stream_past_the_budget_goes_to_disk_and_reads_the_same(monkeypatch):
-    monkeypatch.setattr(stream, "MEMORY_BUDGET", 1000)
+    monkeypatch.setattr(spool, "MEMORY_BUDGET", 1000)
     rows = np.random.default_rng(0).integers(50, size=(30_000, 20)).tolist()
     corpus = Corpus(rows)
     assert isinstance(corpus.ids.base, np.memmap)

@@ -6,6 +6,7 @@ from samples import MODES
 
 from cw2v._native.sampling import alias_table, draw_many
 from cw2v.config import Config
+from cw2v.training.distributions import Traffic
 from cw2v.training.sharing import Sharing
 from cw2v.training.step import make_kernel
 from cw2v.training.weights import OutputLayer, padded
@@ -59,8 +60,10 @@ class Bench:
         random = np.random.default_rng(self.size)
         for matrix in (self.inputs, self.layer.output_weights, self.layer.node_weights):
             matrix[:, : self.size] = random.uniform(-scale, scale, (len(matrix), self.size)) / self.size**0.25
-        rows = np.arange(WORDS, dtype=np.int32)
-        self.kernel = make_kernel(config, self.inputs, self.layer, counts, rows, Sharing(private_tokens=private_tokens))
+        rows, traffic = np.arange(WORDS, dtype=np.int32), Traffic.expected(counts, config, self.layer.tree)
+        self.kernel = make_kernel(
+            config, self.inputs, self.layer, traffic, rows, Sharing(private_tokens=private_tokens)
+        )
 
     def weights(self):
         outputs = np.concatenate([self.layer.output_weights, self.layer.node_weights])

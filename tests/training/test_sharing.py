@@ -2,6 +2,8 @@ import numpy as np
 
 from cw2v import Corpus
 from cw2v.config import Config
+from cw2v.corpus.shares import Share
+from cw2v.ranks import Ranks
 from cw2v.training.sharing import Sharing, choose_sharing
 from cw2v.training.sources import CorpusSource
 
@@ -9,7 +11,8 @@ from cw2v.training.sources import CorpusSource
 def sharing_for(distinct, epochs=1, threads=1):
     corpus = Corpus(np.random.default_rng(0).integers(distinct, size=(1000, 40)))
     rows = np.arange(len(corpus.table))
-    return choose_sharing(CorpusSource(corpus, 4096), rows, corpus.counts, Config(sample=0), epochs, threads)
+    source = CorpusSource(Share(corpus, Ranks()), corpus.ids, Ranks())
+    return choose_sharing(source, 11, rows, np.ones(len(rows)), Config(sample=0), epochs, threads)
 
 
 def test_negatives_are_shared_less_where_tokens_repeat():

@@ -1,0 +1,82 @@
+"""Dividing a corpus among ranks."""
+
+import codecs
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate, chain
+from pathlib import Path
+from typing import Any
+
+from cw2v.arrays import Array, equal_part
+from cw2v.corpus.corpus import Corpus, as_corpus
+from cw2v.corpus.text_files import LONGEST_TOKEN, encode_texts, whole_tokens
+from cw2v.files import find_files, is_plain_file, span_blocks, text_blocks
+from cw2v.ranks import Ranks
+
+
+@dataclass
+class Share:
+    """What one rank has read."""
+
+    corpus: Corpus
+    holders: Ranks
+    """The ranks whose `corpus` together make the whole. If every rank has all of it, that is this one alone."""
+
+    def totals(self) -> tuple[int, int]:
+        """The sentences and tokens of the whole corpus."""
+        sentences, tokens = zip(*self.holders.gather((len(self.corpus), self.corpus.total_tokens)), strict=True)
+        return sum(sentences), sum(tokens)
+
+    def to_train(self, ids: Array, ranks: Ranks) -> Array:
+        return ids if self.holders.size > 1 else ids[equal_part(len(ids), ranks.rank, ranks.size)]
+
+
+def read_share(source: Any, ranks: Ranks, encoding: str, workers: int, raw: bool, divide: bool = True) -> Share:
+    """Files that every rank names are divided, if they can be. Other data is the whole corpus if it is the same on
+    every rank, and otherwise each rank's own part.
+    """
+    if ranks.size == 1:
+        return Share(as_corpus(source, encoding, workers, raw), ranks)
+    files = named_files(source)
+    sizes = [path.stat().st_size for path in files]
+    can_cut = [codecs.lookup(encoding).name.startswith("utf-8") and is_plain_file(path) for path in files]
+    same_files = ranks.agree((files, sizes))
+    if divide and same_files and files and (all(can_cut) or len(files) >= ranks.size):
+        ours = equal_part(sum(sizes), ranks.rank, ranks.size)
+        places = zip(files, accumulate(sizes, initial=0), can_cut, strict=False)
+        blocks = (blocks_within(path, ours.start - at, ours.stop - at, cut, encoding) for path, at, cut in places)
+        texts = chain.from_iterable(map(whole_tokens, blocks, files))
+        return Share(Corpus.from_stream(encode_texts(texts, workers)), ranks)
+    corpus = as_corpus(source, encoding, workers, raw)
+    return Share(corpus, Ranks() if ranks.agree(corpus.fingerprint()) else ranks)
+
+
+def named_files(source: Any) -> list[Path]:
+    if isinstance(source, str | os.PathLike):
+        return find_files([source])
+    is_listed = isinstance(source, list | tuple) and source and isinstance(source[0], os.PathLike)
+    return find_files(source) if is_listed else []
+
+
+def blocks_within(path: Path, start: int, stop: int, can_cut: bool, encoding: str) -> Iterator[str]:
+    """The text from about `start` to `stop`, in bytes. A file that cannot be cut goes with its middle."""
+    size = path.stat().st_size
+    if can_cut and stop > 0 and start < size:
+        yield from span_blocks(path, next_cut(path, start), next_cut(path, stop))
+    elif not can_cut and start <= size // 2 < stop:
+        yield from text_blocks(path, encoding)
+
+
+def next_cut(path: Path, offset: int) -> int:
+    """The first line end from here on. In a very long line, such as text8's only one, the first space."""
+    if offset <= 0:
+        return 0
+    with path.open("rb") as file:
+        file.seek(offset)
+        ahead = file.read(4 * LONGEST_TOKEN)
+    found = re.search(rb"[\r\n]", ahead)
+    if not found and len(ahead) == 4 * LONGEST_TOKEN:
+        found = re.search(rb"\s|\xc2\xa0|\xe3\x80\x80", ahead)
+    return offset + (found.end() if found else len(ahead))

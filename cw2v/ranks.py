@@ -1,0 +1,89 @@
+"""The processes of an MPI job, or one process alone."""
+
+import os
+import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from cw2v.arrays import Array
+from cw2v.errors import RankError
+from cw2v.threads import available_cpus, cpu_numbers
+
+Value = TypeVar("Value")
+
+
+class Ranks:
+    """Wraps an mpi4py communicator. With `None` there is one rank, and nothing is sent.
+
+    Every exchange starts with `gather`, which also carries failures. So inside `together`, an error on one rank
+    is raised on all of them, where it would otherwise leave them waiting.
+    """
+
+    def __init__(self, comm: Any = None) -> None:
+        if comm is not None and not hasattr(comm, "allgather"):
+            raise TypeError(f"comm must be an mpi4py communicator, such as MPI.COMM_WORLD, not {comm!r:.60}")
+        self.comm = comm
+        self.rank: int = 0 if comm is None else comm.rank
+        self.size: int = 1 if comm is None else comm.size
+        places = self.gather((platform.node(), cpu_numbers()))
+        host, cpus = places[self.rank]
+        self.on_this_machine = sum(other == host for other, _ in places)
+        self._rivals = sum(other == host and bool(cpus & theirs) for other, theirs in places)
+
+    @property
+    def cpus(self) -> int:
+        """This rank's share of the CPUs that it may use."""
+        return max(1, available_cpus() // self._rivals)
+
+    def gather(self, value: Value) -> list[Value]:
+        """Every rank's value."""
+        if self.size == 1:
+            return [value]
+        messages = self.comm.allgather((None, value))
+        for rank, (failure, _) in enumerate(messages):
+            if failure is not None:
+                raise told(RankError(f"rank {rank} of {self.size} failed: {failure}"))
+        return [value for _, value in messages]
+
+    def agree(self, value: object) -> bool:
+        """Whether every rank has the same value."""
+        return all(other == value for other in self.gather(value))
+
+    def add_up(self, values: Array) -> None:
+        """Replace an array by its sum over the ranks. Nothing may fail between a `gather` and this."""
+        from mpi4py import MPI
+
+        self.comm.Allreduce(MPI.IN_PLACE, values)
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """A block that fails on every rank if it fails on one. Blocks may nest."""
+        try:
+            yield
+            self.gather(None)
+        except BaseException as error:
+            if self.size > 1 and not hasattr(error, "told_to_ranks"):
+                self.comm.allgather((str(told(error)) or type(error).__name__, None))
+            raise
+
+
+def told(error: BaseException) -> BaseException:
+    """Mark an error as one that all ranks know of, so that it is not sent again."""
+    vars(error)["told_to_ranks"] = True
+    return error
+
+
+def world() -> Any:
+    """MPI.COMM_WORLD. It needs the `mpi` extra."""
+    try:
+        from mpi4py import MPI
+    except RuntimeError as error:
+        raise ImportError("mpi4py found no MPI library: install one, such as Open MPI or MPICH") from error
+    launched = int(os.environ.get("OMPI_COMM_WORLD_SIZE") or os.environ.get("PMI_SIZE") or 1)
+    if launched > MPI.COMM_WORLD.size:
+        raise ValueError(
+            f"{launched} ranks were launched, but each is alone: mpiexec is not from the MPI that mpi4py loaded, "
+            f"{MPI.get_vendor()[0]}"
+        )
+    return MPI.COMM_WORLD

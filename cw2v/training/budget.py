@@ -1,0 +1,35 @@
+"""Refuses a model that cannot fit in memory, before it is made."""
+
+import numpy as np
+
+from cw2v.arrays import CACHE_LINE, Array, padded_size
+from cw2v.config import Config
+from cw2v.memory import available_memory
+from cw2v.ranks import Ranks
+
+KEY_BYTES = 250  # A key's string, its places in a list and a dictionary, and the tables that training builds.
+PATH_BYTES = 150  # Its path in the tree.
+TRIFLE = 1 << 26  # Bytes for which the system is not asked.
+
+
+def check_fits(counts: Array, config: Config, ranks: Ranks, held: int) -> None:
+    """`counts` has an entry for each row. `held` is the bytes of weights that the model has already."""
+    matrices = (1 + bool(config.negative) + config.hs) * (2 if ranks.size > 1 else 1)
+    extra = KEY_BYTES + PATH_BYTES * config.hs
+    row_bytes = 4 * matrices * padded_size(config.vector_size) + extra
+    # Old weights are copied into the kernel's layout, one matrix at a time.
+    needed = len(counts) * row_bytes + held // (1 + bool(config.negative) + config.hs)
+    if needed < TRIFLE or needed <= (room := available_memory() // ranks.on_this_machine + held):
+        return
+    usable = int(0.9 * room)  # The advice should still hold when the run is started again.
+    keys, size = usable // row_bytes, (usable // len(counts) - extra) // (4 * matrices) // CACHE_LINE * CACHE_LINE
+    remedies = [f"vector_size={size}"] * (size > 0)
+    if 2 <= keys < len(counts):
+        first_dropped = int(np.sort(counts)[-keys - 1])
+        remedies += [f"min_count={first_dropped + 1}"] * bool(np.count_nonzero(counts > first_dropped) >= 2)
+        remedies += [f"max_final_vocab={keys}"]
+    raise MemoryError(
+        f"{len(counts):,} keys of size {config.vector_size:,} need {needed / 1e9:,.2f} GB to train, "
+        f"but {room / 1e9:,.2f} GB is available"
+        + (f": a new model would fit with {' or '.join(remedies)}" if remedies else "")
+    )

@@ -1,0 +1,38 @@
+"""A run's plan, and how far it has got. With the model, this is all that resuming needs."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from cw2v.training.driver import Totals
+from cw2v.training.schedule import Schedule
+
+
+@dataclass
+class Position:
+    schedule: Schedule
+    batch_length: int
+    rounds: int
+    """In an epoch. Several ranks merge their weights after each; with one rank, each batch is a round."""
+    ranks: int
+    data: int
+    """A checksum of the corpus or graph, if there is a checkpoint."""
+    epoch: int = 0
+    round: int = 0
+    totals: Totals = field(default_factory=Totals)
+    """Of the present epoch."""
+
+    @property
+    def is_finished(self) -> bool:
+        return self.epoch >= self.schedule.epochs
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Position":
+        position = cls(**fields)
+        position.schedule, position.totals = Schedule(**fields["schedule"]), Totals(**fields["totals"])
+        whole = position.batch_length, position.rounds, position.epoch, position.round, position.schedule.epochs
+        if not all(isinstance(number, int) and number >= 0 for number in whole) or not position.batch_length:
+            raise ValueError("the position of its run is out of range")
+        return position
+
+    def __str__(self) -> str:
+        return f"epoch {self.epoch + 1} of {self.schedule.epochs}, {self.round / self.rounds:.0%} through it"

@@ -1,0 +1,137 @@
+"""Training on real ranks."""
+
+import gzip
+
+import numpy as np
+import pytest
+from samples import as_text, topic_purity
+
+import cw2v
+from cw2v import Word2Vec
+
+
+@pytest.fixture
+def corpus(sentences, write):
+    return write(as_text(sentences * 3), "corpus.txt")
+
+
+@pytest.mark.parametrize("mode", [["--sg=1"], ["--hs=1", "--negative=0"]], ids=str)
+def test_the_command_trains_one_model_on_every_token(mpiexec, corpus, mode):
+    said = mpiexec(3, "-m", "cw2v", "train", corpus, "--mpi", "-o", "model", "--epochs=10", *mode)
+    model, alone = Word2Vec.load(corpus.with_name("model")), Word2Vec(corpus, epochs=1)
+    assert (said.count("ranks 3"), said.count("wrote")) == (1, 1)
+    assert model.wv.index_to_key == alone.wv.index_to_key
+    assert model.vocabulary.counts.tolist() == alone.vocabulary.counts.tolist()
+    assert [epoch.tokens_read for epoch in model.history] == [60_000] * 10
+    assert topic_purity(model.wv) > 0.95
+
+
+def test_each_kind_of_source_is_counted_and_trained_once(script, corpus, write):
+    text = corpus.read_text()
+    write(gzip.compress(text.encode()), "corpus.txt.gz")
+    write(text.replace("\n", " "), "line.txt")
+    for number in range(4):
+        write(gzip.compress(text[number * len(text) // 4 :][: len(text) // 4].encode()), f"many/{number}.gz")
+    script(
+        3,
+        """
+        lines = [line.split() for line in open("corpus.txt")]
+        cw2v.corpus.shares.LONGEST_TOKEN = 100
+        own, only_mine = lines[comm.rank :: comm.size], lines * (comm.rank == 1)
+        pairs = [(name, name) for name in ("corpus.txt", "corpus.txt.gz", "line.txt", "many", lines)]
+        for budget in (1 << 26, 1000):
+            cw2v.corpus.parts.TABLE_BUDGET = budget
+            for source, whole in [*pairs, (iter(own), lines), (only_mine, lines)]:
+                model, alone = cw2v.Word2Vec(source, comm=comm, epochs=1, seed=None), cw2v.Word2Vec(whole, epochs=1)
+                counts = [{key: m.vocabulary.count(key) for key in m.vocabulary} for m in (model, alone)]
+                assert counts[0] == counts[1]
+                assert model.history[0].tokens_read == model.corpus_total_words == alone.corpus_total_words
+                assert len(set(comm.allgather(model.wv.vectors.tobytes()))) == 1
+        model.build_vocab("corpus.txt", update=True)
+        assert 19_000 < model._encoded[1].corpus.total_tokens < 21_000
+        """,
+    )
+
+
+def test_node2vec_separates_two_cliques(mpiexec, write):
+    edges = write("".join(f"{side}{a} {side}{b}\n" for side in "xy" for a in range(12) for b in range(a)))
+    mpiexec(2, "-m", "cw2v", "node2vec", edges, "--mpi", "-o", "model")
+    model = cw2v.Node2Vec.load(edges.with_name("model"))
+    assert model.history[0].tokens_read == 24 * 10 * 80
+    assert all(key[0] == "x" for key, _ in model.wv.most_similar("x0", topn=11))
+
+
+def test_bad_input_on_one_rank_ends_all_with_one_message(mpiexec, corpus):
+    corpus.write_bytes(corpus.read_bytes() + b"caf\xe9\n")
+    said = mpiexec(3, "-m", "cw2v", "train", corpus, "--mpi", "-o", "model", fails=True)
+    assert said.count("not utf-8 text") == 1
+    assert "cw2v: rank 2 of 3 failed" in said
+    assert "Traceback" not in said
+
+
+def test_errors_and_stops_reach_every_rank_and_leave_the_communicator_usable(script, corpus):
+    script(
+        2,
+        """
+        import pytest
+        def on_rank_1(error):
+            def callback(model):
+                if comm.rank == 1:
+                    raise error
+            return [callback]
+        with pytest.raises(OSError if comm.rank else cw2v.RankError, match="disk is gone"):
+            cw2v.Word2Vec("corpus.txt", comm=comm, callbacks=on_rank_1(OSError("the disk is gone")))
+        with pytest.raises(ValueError, match="different settings"):
+            cw2v.Word2Vec("corpus.txt", comm=comm, window=2 + comm.rank)
+        with pytest.raises(ValueError, match="different graphs"):
+            cw2v.Node2Vec(cw2v.Graph.from_edges([(0, 1), (1, 2 + comm.rank)]), comm=comm)
+        with pytest.raises((cw2v.DivergenceError, cw2v.RankError), match="diverged"):
+            cw2v.Word2Vec("corpus.txt", comm=comm, alpha=1000)
+        assert len(cw2v.Word2Vec("corpus.txt", comm=comm, callbacks=on_rank_1(cw2v.StopTraining)).history) == 1
+        """,
+    )
+
+
+@pytest.mark.parametrize(("name", "every"), [("SIGKILL", 0), ("SIGTERM", 600)])
+def test_the_death_of_a_rank_ends_all_and_the_run_resumes(script, mpiexec, corpus, name, every):
+    said = script(
+        2,
+        f"""
+        def die(model):
+            if comm.rank == 1 and len(model.history) == 2:
+                os.kill(os.getpid(), signal.{name})
+        cw2v.Word2Vec("corpus.txt", comm=comm, epochs=5, checkpoint="run", checkpoint_every={every}, callbacks=[die])
+        """,
+        fails=True,
+    )
+    assert "signal" in said.lower()
+    assert 1 <= len(Word2Vec.load(corpus.with_name("run")).history) <= 2
+    resume = ["-m", "cw2v", "train", corpus, "--mpi", "-o", "model", "--checkpoint=run", "--resume"]
+    assert "on 2 ranks, not 3" in mpiexec(3, *resume, fails=True)
+    assert "resuming in epoch" in mpiexec(2, *resume)
+    model = Word2Vec.load(corpus.with_name("model"))
+    assert [epoch.tokens_read for epoch in model.history] == [60_000] * 5
+    assert topic_purity(model.wv) > 0.95
+
+
+def test_merging_adds_unrelated_changes_and_counts_equal_ones_once(script):
+    script(
+        2,
+        """
+        from cw2v.training.replicas import Replicas
+        weights = np.ones((4, 16), dtype=np.float32)
+        replicas = Replicas(cw2v.ranks.Ranks(comm), 2, [(weights, np.array([1e9, 1e9, 1e9, 0]))])
+        weights[0, comm.rank] += 1
+        weights[1, 0] += 1
+        weights[2:, 0] += comm.rank
+        replicas.merge(1)
+        assert weights[:, :2].tolist() == [[2, 2], [2, 1], [2, 1], [1 + comm.rank, 1]]
+        replicas.merge(None)
+        assert weights[:, :2].tolist() == [[2, 2], [2, 1], [2, 1], [2, 1]]
+        """,
+    )
+
+
+def test_comm_must_be_a_communicator():
+    with pytest.raises(TypeError, match="mpi4py communicator"):
+        Word2Vec(np.zeros((2, 2), dtype=int), comm=True)

@@ -1,0 +1,44 @@
+import re
+
+import numpy as np
+import pytest
+
+from cw2v import Word2Vec, memory, spool
+from cw2v.training import budget
+
+
+def test_a_model_that_cannot_fit_is_refused_and_each_remedy_works(monkeypatch):
+    monkeypatch.setattr(budget, "available_memory", lambda: 70_000_000)
+    corpus = np.random.default_rng(0).zipf(1.3, (20_000, 10))
+    settings = {"vector_size": 2000, "min_count": 1}
+    model = Word2Vec(**settings)
+    with pytest.raises(MemoryError, match=r"keys of size 2,000 need 0\.\d+ GB to train, but 0.07 GB") as error:
+        model.build_vocab(corpus)
+    assert not len(model.wv)
+    remedies = re.findall(r"(\w+)=(\d+)", str(error.value))
+    assert [name for name, _ in remedies] == ["vector_size", "min_count", "max_final_vocab"]
+    for name, value in remedies:
+        model = Word2Vec(**settings | {name: int(value)})
+        model.build_vocab(corpus)
+        assert 20_000_000 < 2 * model.wv.vectors.nbytes < 70_000_000
+
+
+def test_a_containers_limit_counts(monkeypatch, write):
+    write("anon 300\nfile 600\n", "memory.stat")
+    monkeypatch.setattr(memory, "CGROUP", write("1000\n", "memory.max").parent)
+    assert memory.available_memory() == 700
+    write("max\n", "memory.max")
+    assert memory.available_memory() > 1_000_000
+
+
+def test_a_spool_leaves_no_file_and_names_a_folder_that_it_cannot_use(monkeypatch, tmp_path):
+    monkeypatch.setattr(spool, "MEMORY_BUDGET", 10)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    matrix = np.arange(60.0).reshape(6, 10)[:, :7]
+    copy = spool.contiguous(matrix)
+    assert copy.tolist() == matrix.tolist()
+    assert not copy.flags.writeable
+    assert not list(tmp_path.iterdir())
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "gone"))
+    with pytest.raises(OSError, match=r"set TMPDIR.*gone"):
+        spool.contiguous(matrix)

@@ -1,0 +1,129 @@
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+from samples import MODES, as_text, topic_sentences
+
+import cw2v
+from cw2v import Graph, Node2Vec, Word2Vec
+from cw2v.training.sources import CorpusSource, WalkSource
+
+SETTINGS = {"vector_size": 20, "epochs": 3, "workers": 1}
+RING = Graph.from_edges([(i, (i + step) % 40) for i in range(40) for step in (1, 3)])
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "checkpoint"
+
+
+@pytest.fixture
+def ctrl_c(monkeypatch):
+    """Arranges a Ctrl-C during one batch of the next training."""
+
+    def at(wanted_epoch, source=CorpusSource):
+        batch = source.batch
+
+        def interrupted(self, epoch, *rest):
+            if epoch == wanted_epoch:
+                monkeypatch.setattr(source, "batch", batch)
+                signal.raise_signal(signal.SIGINT)
+                time.sleep(0.2)
+            return batch(self, epoch, *rest)
+
+        monkeypatch.setattr(source, "batch", interrupted)
+        return pytest.raises(KeyboardInterrupt)
+
+    return at
+
+
+def assert_same(ours, theirs):
+    assert [(e.loss, e.tokens_read) for e in ours.history] == [(e.loss, e.tokens_read) for e in theirs.history]
+    assert ours.vocabulary.counts.tolist() == theirs.vocabulary.counts.tolist()
+    np.testing.assert_array_equal(ours.wv.vectors, theirs.wv.vectors)
+
+
+@pytest.mark.parametrize("mode", MODES, ids=str)
+def test_ctrl_c_saves_and_the_resumed_run_has_the_same_bits(sentences, path, ctrl_c, mode):
+    with ctrl_c(1):
+        Word2Vec(sentences, checkpoint=path, **SETTINGS, **mode)
+    assert len(Word2Vec.load(path).history) == 1
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    resumed = Word2Vec(sentences, checkpoint=path, resume=True)  # The settings come from the checkpoint.
+    assert_same(resumed, Word2Vec(sentences, **SETTINGS, **mode))
+    assert_same(Word2Vec(sentences, checkpoint=path, resume=True), resumed)
+
+
+def test_a_graph_resumes_and_refuses_another(path, ctrl_c):
+    with ctrl_c(1, WalkSource):
+        Node2Vec(RING, checkpoint=path, **SETTINGS)
+    with pytest.raises(ValueError, match="different corpus or graph"):
+        Node2Vec(Graph.from_edges([(i, (i + 1) % 40) for i in range(40)]), checkpoint=path, resume=True)
+    assert_same(Node2Vec(RING, checkpoint=path, resume=True), Node2Vec(RING, **SETTINGS))
+
+
+def test_an_update_resumes_with_the_schedule_of_its_call(sentences, path, ctrl_c):
+    unbroken, broken, resumed = (Word2Vec(sentences, **SETTINGS) for _ in range(3))
+    more = topic_sentences(topics=12, seed=1)
+    unbroken.update(more, epochs=2, alpha=0.01, freeze=["t0w0"])
+    with ctrl_c(4):
+        broken.update(more, epochs=2, alpha=0.01, freeze=["t0w0"], checkpoint=path)
+    resumed.update(more, checkpoint=path, resume=True)
+    assert_same(resumed, unbroken)
+
+
+def test_resuming_refuses_other_data_or_settings_and_keeps_the_checkpoint(sentences, path, ctrl_c):
+    with ctrl_c(1):
+        Word2Vec(sentences, checkpoint=path, **SETTINGS)
+    saved = path.read_bytes()
+    with pytest.raises(ValueError, match="different corpus"):
+        Word2Vec([*sentences[:-2], sentences[-1], sentences[-2]], checkpoint=path, resume=True)
+    with pytest.raises(ValueError, match="window=5, not 3"):
+        Word2Vec(sentences, checkpoint=path, resume=True, window=3)
+    with pytest.raises(ValueError, match="epochs=3, not 9"):
+        Word2Vec.load(path).train(sentences, epochs=9, checkpoint=path, resume=True)
+    with pytest.raises(FileExistsError, match=r"stopped in epoch 2 of 3.*resume"):
+        Word2Vec(sentences, checkpoint=path)
+    assert path.read_bytes() == saved
+    assert len(Word2Vec(sentences, checkpoint=path, resume=True, workers=2).history) == 3
+
+
+def test_a_checkpoint_never_replaces_another_kind_of_file(sentences, model, path):
+    for make in (lambda: path.write_text("my notes"), lambda: model.save(path)):
+        make()
+        with pytest.raises(FileExistsError, match="not a checkpoint"):
+            Word2Vec(sentences, checkpoint=path, resume=True)
+    with pytest.raises(ValueError, match="give checkpoint="):
+        Word2Vec(sentences, resume=True)
+    with pytest.raises(ValueError, match="checkpoint_every must be a number"):
+        Word2Vec(sentences, checkpoint=path.with_name("new"), checkpoint_every=-1)
+
+
+def test_a_finished_checkpoint_is_the_model_and_may_be_replaced(sentences, path):
+    model = Word2Vec(sentences, checkpoint=path, resume=True, checkpoint_every=0, **SETTINGS)
+    assert_same(cw2v.Model.load(path), model)
+    model.train(sentences)
+    assert len(cw2v.Model.load(path).history) == 6
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_a_killed_command_resumes_to_the_same_bits(sentences, write, tmp_path, path):
+    corpus, output = write(as_text(sentences * 10)), tmp_path / "model"
+    command = [sys.executable, "-m", "cw2v", "train", corpus, "-o", output, "--checkpoint", path, "--resume"]
+    command += ["--workers=1", "--epochs=30", "--sg=1"]
+    for number in (signal.SIGKILL, signal.SIGTERM, signal.SIGKILL, signal.SIGINT):
+        before = path.exists() and path.stat().st_mtime_ns
+        with subprocess.Popen([*command, "--checkpoint-every=0"], stderr=subprocess.PIPE, text=True) as process:
+            while process.poll() is None and (path.exists() and path.stat().st_mtime_ns) == before:
+                time.sleep(0.002)
+            while process.poll() is None and not list(tmp_path.glob(".checkpoint.*")):  # Until a save is under way.
+                time.sleep(0.0005)
+            process.send_signal(number)
+            assert ("--resume" in process.stderr.read()) == (number != signal.SIGKILL)
+        assert process.returncode in (-number, 128 + number)
+    assert "resuming in epoch" in subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert_same(Word2Vec.load(output), Word2Vec(corpus, workers=1, epochs=30, sg=1))
+    assert {file.name for file in tmp_path.iterdir()} == {corpus.name, "checkpoint", "model"}
