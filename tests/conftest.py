@@ -1,6 +1,8 @@
+import importlib.util
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,14 @@ from cw2v.kernels import available_kernels
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# Open MPI otherwise refuses root, and more ranks than cores.
+MPI_PERMISSIONS = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+}
 
 
 @pytest.fixture(scope="session")
@@ -71,3 +81,20 @@ def browser(tmp_path):
         return subprocess.run(command, capture_output=True, encoding="utf-8", check=True, timeout=120).stdout
 
     return open_page
+
+
+@pytest.fixture
+def mpiexec(tmp_path):
+    """Runs Python with these arguments on real ranks, in a scratch folder. A hang fails the test."""
+    if not (program := shutil.which("mpiexec")) or not importlib.util.find_spec("mpi4py"):
+        pytest.skip("mpiexec or mpi4py is not installed")
+
+    def run(ranks, *arguments, fails=False):
+        command = [program, "-n", str(ranks), sys.executable, *map(str, arguments)]
+        done = subprocess.run(
+            command, capture_output=True, text=True, cwd=tmp_path, env=os.environ | MPI_PERMISSIONS, timeout=120
+        )
+        assert bool(done.returncode) == fails, done.stderr
+        return done.stdout + done.stderr
+
+    return run

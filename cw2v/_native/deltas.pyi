@@ -1,4 +1,14 @@
 from cw2v.arrays import Array
 
 def take_deltas(weights: Array, base: Array, rows: Array, out: Array) -> None: ...
-def apply_deltas(weights: Array, base: Array, rows: Array, sums: Array) -> None: ...
+def apply_deltas(
+    weights: Array,
+    base: Array,
+    rows: Array,
+    sums: Array,
+    steps: Array,
+    axes: Array,
+    curvatures: Array,
+    longest: float,
+    replicas: int,
+) -> None: ...

@@ -76,13 +76,15 @@ class Run:
             self.position = replace(position, epoch=schedule.epochs)
             self._save()
         if replicas:
-            logger.info("merged %d bytes in %d rounds an epoch", replicas.bytes_sent, position.rounds)
+            logger.info("%d merges summed %d bytes from each rank", replicas.merges, replicas.bytes_sent)
 
     def _replicas(self, inputs: Array, traffic: Traffic, round_tokens: float) -> Replicas:
         if not self.ranks.agree(checksum([inputs])):
             raise ValueError("the ranks start from different vectors: load or make the same model on each")
-        matrices = zip((inputs, *self.state.layer.in_use(self.config)), traffic.visits(round_tokens), strict=True)
-        return Replicas(self.ranks, self.config.vector_size, [(m, visits) for m, visits in matrices if m is not None])
+        # All of an example's negatives together move rows about as far as its target does.
+        visits = traffic.visits(round_tokens, max(1, self.config.negative))
+        matrices = zip((inputs, *self.state.layer.in_use(self.config)), visits, strict=True)
+        return Replicas(self.ranks, self.config.vector_size, [pair for pair in matrices if pair[0] is not None])
 
     def _epochs(self, driver: Driver, replicas: Replicas | None, signals: HeldSignals, progress: Progress) -> None:
         position = self.position
@@ -123,8 +125,9 @@ class Run:
         all_totals, received, is_due = zip(*reports, strict=True)
         position.round += 1
         is_last = position.round == position.rounds or any(received) or any(is_due)
-        replicas.merge(None if is_last else position.round)
-        position.totals = Totals.of([position.totals, *all_totals])
+        rate = position.schedule.rate(position.epoch + position.round / position.rounds)
+        totals = position.totals = Totals.of([position.totals, *all_totals])
+        replicas.merge(None if is_last else position.round, rate, totals.examples / max(1, totals.tokens_trained))
         return max(received), any(is_due)
 
     def _end_epoch(self, progress: Progress) -> bool:

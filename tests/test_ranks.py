@@ -1,6 +1,7 @@
 """Training on real ranks."""
 
 import gzip
+import textwrap
 
 import numpy as np
 import pytest
@@ -8,6 +9,17 @@ from samples import as_text, topic_purity
 
 import cw2v
 from cw2v import Word2Vec
+
+PREAMBLE = """
+import os, signal, cw2v, numpy as np
+from pathlib import Path
+from mpi4py.MPI import COMM_WORLD as comm
+"""
+
+
+@pytest.fixture
+def script(mpiexec):
+    return lambda ranks, code, **options: mpiexec(ranks, "-c", PREAMBLE + textwrap.dedent(code), **options)
 
 
 @pytest.fixture
@@ -114,20 +126,21 @@ def test_the_death_of_a_rank_ends_all_and_the_run_resumes(script, mpiexec, corpu
     assert topic_purity(model.wv) > 0.95
 
 
-def test_merging_adds_unrelated_changes_and_counts_equal_ones_once(script):
+def test_merging_adds_up_few_visits_averages_many_and_lets_rare_rows_wait(script):
     script(
         2,
         """
         from cw2v.training.replicas import Replicas
-        weights = np.ones((4, 16), dtype=np.float32)
-        replicas = Replicas(cw2v.ranks.Ranks(comm), 2, [(weights, np.array([1e9, 1e9, 1e9, 0]))])
-        weights[0, comm.rank] += 1
-        weights[1, 0] += 1
-        weights[2:, 0] += comm.rank
-        replicas.merge(1)
-        assert weights[:, :2].tolist() == [[2, 2], [2, 1], [2, 1], [1 + comm.rank, 1]]
-        replicas.merge(None)
-        assert weights[:, :2].tolist() == [[2, 2], [2, 1], [2, 1], [2, 1]]
+        inputs, outputs = np.zeros((2, 4, 16), dtype=np.float32)
+        outputs[:, 0] = 1  # So the inputs' loss is curved along axis 0 alone.
+        visits = np.array([1e9, 1e-9, 1e9, 1e9])
+        replicas = Replicas(cw2v.ranks.Ranks(comm), 8, [(inputs, visits), (outputs, visits)])
+        inputs[:2, :2] += 1 + comm.rank
+        inputs[2, 0] += 100
+        replicas.merge(1, 0.5, 1)
+        np.testing.assert_allclose(inputs[:3, :2], [[1.5, 3], [1 + comm.rank] * 2, [4, 0]], rtol=1e-5)
+        replicas.merge(None, 0.5, 1)
+        np.testing.assert_allclose(inputs[:3, :2], [[1.5, 3], [3, 3], [4, 0]], rtol=1e-5)
         """,
     )
 
