@@ -6,9 +6,11 @@ import platform
 import statistics
 import subprocess
 import sys
+import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -16,26 +18,43 @@ ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = {k: v for k, v in os.environ.items() if k not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")}
 
 
-def run_command(command: list[str], **environment: str) -> tuple[dict, str]:
-    """The process's wall time and peak memory, and what it printed."""
-    started = time.perf_counter()
+def run_command(command: list, **environment: str) -> tuple[dict, str]:
+    """The process's wall time and peak memory, and what it printed. Private memory leaves out mapped files."""
+    import psutil  # Here, since the peers' environments import this module too.
+
+    started, private, ended = time.perf_counter(), [0], threading.Event()
+
+    def watch(pid: int) -> None:
+        with suppress(psutil.Error):
+            while not ended.wait(0.05):
+                memory = psutil.Process(pid).memory_info()
+                private.append(memory.rss - getattr(memory, "shared", 0))
+
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=ROOT, env=ENVIRONMENT | environment) as p:
+        threading.Thread(target=watch, args=[p.pid]).start()
         output = p.stdout.read()
         _, status, usage = os.wait4(p.pid, 0)
         p.returncode = os.waitstatus_to_exitcode(status)
+    ended.set()
     if p.returncode:
         raise SystemExit(f"failed: {command}")
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    return {"process": time.perf_counter() - started, "peak MB": peak}, output
+    return {"process": time.perf_counter() - started, "peak MB": peak, "private MB": max(private) / 1e6}, output
 
 
-def run_function(function: Callable, *arguments, python: str = sys.executable, **environment: str) -> dict:
+def run_function(
+    function: Callable, *arguments, python: str = sys.executable, launcher: Sequence[str] = (), **environment: str
+) -> dict:
     """Call a benchmark's function in a new interpreter. Arguments and results pass as JSON."""
     module = sys.modules[function.__module__].__spec__.name
     call = f"{module}.{function.__name__}(*json.loads(sys.argv[1]))"
-    code = f"import json, sys, {module}; print(json.dumps({call}))"
-    usage, output = run_command([python, "-c", code, json.dumps(arguments, default=str)], **environment)
+    code = f"import json, sys, {module}; result = {call}; result is None or print(json.dumps(result))"
+    usage, output = run_command([*launcher, python, "-c", code, json.dumps(arguments, default=str)], **environment)
     return usage | json.loads(output.splitlines()[-1])
+
+
+def as_flags(settings: dict) -> list[str]:
+    return [f"--{name.replace('_', '-')}={value}" for name, value in settings.items()]
 
 
 def run_cw2v(*arguments) -> dict:

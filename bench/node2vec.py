@@ -87,14 +87,10 @@ def score(output: str, labels: str) -> dict:
 
 def power_law(nodes: int, edges: int, num_walks: int) -> dict:
     """Chung-Lu with degrees of exponent 2.5. Returns the cost of a step, and then trains."""
-    import numpy as np
-
     import cw2v
+    from bench.inputs import power_law_edges
 
-    random = np.random.default_rng(0)
-    pairs = random.permutation(nodes).astype(np.int32)[(nodes * random.random((edges, 2)) ** 3).astype(np.int32)]
-    graph = cw2v.Graph.from_edges(pairs)
-    del pairs
+    graph = cw2v.Graph.from_edges(power_law_edges(nodes, edges))
     measured = {}
     for p, q in [(1, 1), (0.25, 4), (4, 0.25)]:
         seconds, ids = timed(graph.walks(p=p, q=q).stream, slice(0, 50_000))

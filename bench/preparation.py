@@ -1,24 +1,18 @@
 """Times phrases, tokenizing and a table of events beside gensim, and scores an update."""
 
 import argparse
+import importlib
 import tempfile
 import zlib
 from pathlib import Path
 
+from bench import inputs, jobs
 from bench.harness import Results, print_machine, print_table, run_function, speed_row, timed
 from bench.word2vec import MODES, SCORES, score
 
 # Times gensim's speed.
 TARGETS = {"phrases, file": 15, "phrases, lists": 15, "tokenize": 5, "events": 10}
 EVENT_SETTINGS = {"sg": 1, "vector_size": 100, "window": 5, "epochs": 5, "alpha": 0.025, "workers": 2}
-ITEMS, CLUSTER = 50_000, 50
-# Turns English into accented Latin, Cyrillic and Greek.
-SCRIPTS = [
-    str.maketrans("aeou", "àéôü"),
-    str.maketrans("abcdefghijklmnopqrstuvwxyz", "абцдефгхийклмнопярстувшжыз"),
-    str.maketrans("abcdefghijklmnopqrstuvwxyz", "αβψδεφγηιξκλμνοπθρστυωώχύζ"),
-    {},
-]
 
 
 def phrases(library: str, corpus: str) -> dict:
@@ -52,10 +46,7 @@ def tokenize(library: str, corpus: str) -> dict:
     from itertools import islice
 
     with open(corpus, encoding="utf-8") as lines:
-        texts = [
-            (line.strip().replace("d ", "d, ").replace("s ", "s; ", 1) + ".").translate(SCRIPTS[i % 4]).capitalize()
-            for i, line in enumerate(islice(lines, 100_000))
-        ]
+        texts = [inputs.as_raw_text(line, i) for i, line in enumerate(islice(lines, 100_000))]
     if library == "gensim":
         from gensim.utils import simple_preprocess
 
@@ -68,34 +59,13 @@ def tokenize(library: str, corpus: str) -> dict:
     }
 
 
-def generate_events(count: int, seed: int, path: str) -> dict:
-    """Sessions of five events on average, each near one place in one cluster of items, with 10% noise."""
-    import numpy as np
-    import pandas as pd
-
-    random = np.random.default_rng(seed)
-    sessions = random.integers(count // 5, size=count)
-    anchor = (ITEMS * random.random(count // 5) ** 2).astype(int)[sessions]
-    items = anchor // CLUSTER * CLUSTER + (anchor + random.normal(0, 5, count).round().astype(int)) % CLUSTER
-    items = np.where(random.random(count) < 0.1, random.integers(ITEMS, size=count), items)
-    pd.DataFrame({"user": sessions, "sku": items, "time": random.integers(10**9, size=count)}).to_parquet(path)
-    return {}
-
-
 def events(library: str, path: str, held_out: str) -> dict:
-    import pandas as pd
+    import pandas  # noqa: F401
 
     import cw2v
 
-    def run():
-        if library == "cw2v":
-            return cw2v.Word2Vec(cw2v.Corpus.from_table(path, "user", "sku", "time"), **EVENT_SETTINGS).wv
-        frame = pd.read_parquet(path).sort_values("time")
-        sessions = frame.sku.astype(str).astype(object).groupby(frame.user).agg(list).tolist()
-        return module.models.Word2Vec(sessions, **EVENT_SETTINGS).wv
-
-    module = __import__(library)
-    seconds, wv = timed(run)
+    module = importlib.import_module("gensim.models" if library == "gensim" else library)
+    seconds, wv = timed(lambda: module.Word2Vec(jobs.sessions(module, path), **EVENT_SETTINGS).wv)
     wv = cw2v.KeyedVectors.from_arrays(wv.index_to_key, wv.vectors)
     return {
         "events": seconds,
@@ -126,9 +96,7 @@ def main() -> None:
     print_machine()
     results, corpus = Results(), options.corpus.resolve()
     with tempfile.TemporaryDirectory() as folder:
-        tables = Path(folder, "train.parquet"), Path(folder, "test.parquet")
-        run_function(generate_events, options.events, 0, tables[0])
-        run_function(generate_events, 100_000, 1, tables[1])
+        tables = inputs.events(Path(folder), options.events), inputs.events(Path(folder), 100_000, 1)
         for function, *arguments in [(phrases, corpus), (tokenize, corpus), (events, *tables)] * options.repeats:
             for library in ("gensim", "cw2v"):
                 results.add("", library, run_function(function, library, *arguments))

@@ -5,6 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from bench import inputs
 from bench.harness import (
     Results,
     print_machine,
@@ -41,14 +42,8 @@ def keyed_vectors(library: str):
     return KeyedVectors
 
 
-def generate(rows: int, path: str, binary: bool) -> dict:
-    import numpy as np
-
-    vectors = np.random.default_rng(0).standard_normal((rows, SIZE), dtype=np.float32)
-    vectors *= 0.15
-    keys = [f"word_{row}" for row in range(rows)]
-    keyed_vectors("cw2v").from_arrays(keys, vectors).save_word2vec_format(path, binary=binary)
-    return {}
+def generate(folder: str, rows: int, suffix: str) -> dict:
+    return {"path": str(inputs.vectors(Path(folder), rows, suffix, SIZE))}
 
 
 def load(library: str, path: str) -> dict:
@@ -85,7 +80,7 @@ def analogies(library: str, path: str, questions: str) -> dict:
 
 
 def huge_file(rows: int, folder: Path) -> list[str]:
-    run_function(generate, rows, folder / "huge.bin", True)
+    Path(run_function(generate, folder, rows, ".bin")["path"]).rename(folder / "huge.bin")
     converting = run_cw2v("convert", folder / "huge.bin", "-o", folder / "huge.cw2v")
     peer = run_function(load, "gensim", folder / "huge.bin")["seconds"]
     answer = sorted(run_cw2v("similar", folder / "huge.cw2v", "word_7")["process"] for _ in range(3))[1]
@@ -106,8 +101,8 @@ def main() -> None:
     results = Results()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for kind in ("text", "binary"):
-            run_function(generate, options.rows, folder / kind, kind == "binary")
+        for kind, suffix in [("text", ".txt"), ("binary", ".bin")]:
+            Path(run_function(generate, folder, options.rows, suffix)["path"]).rename(folder / kind)
         if options.analogies:
             model, questions = (path.resolve() for path in options.analogies)
             run_cw2v("convert", model, "-o", folder / "model.bin")

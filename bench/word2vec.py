@@ -4,18 +4,20 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from bench.harness import Results, print_machine, print_table, run_cw2v, run_function, speed_row, timed
+from bench.harness import Results, as_flags, print_machine, print_table, run_cw2v, run_function, speed_row, timed
 
 EQUAL = {"vector_size": 100, "window": 5, "sample": 1e-3, "min_count": 5, "alpha": 0.025}
 MODES = {
     "sg": {"sg": 1, "hs": 0, "negative": 5},
+    "sg-300": {"sg": 1, "hs": 0, "negative": 5, "vector_size": 300},
     "cbow": {"sg": 0, "hs": 0, "negative": 5},
     "sg-hs": {"sg": 1, "hs": 1, "negative": 0},
     "cbow-hs": {"sg": 0, "hs": 1, "negative": 0},
     "defaults": None,  # Each side chooses for itself.
 }
 # Times gensim's speed.
-TRAINING_TARGETS = {"sg": 15, "cbow": 6.5, "sg-hs": 7, "cbow-hs": 4}
+TRAINING_TARGETS = {"sg": 25, "sg-300": 15, "cbow": 10, "sg-hs": 10, "cbow-hs": 6}
+THREAD_TARGET = 1.8  # Two threads against one.
 KERNEL_TARGETS = {"avx2": 11, "blas": 1}
 COMMAND_TARGET = 14
 COUNTING_TARGETS = {"file": 8, "lists": 3}
@@ -78,9 +80,9 @@ def measure(options: argparse.Namespace, output: Path) -> Results:
             for source in options.gensim_inputs:
                 run(mode, f"gensim, {source}", "gensim", source, settings)
             run(mode, "cw2v", "cw2v", "file", settings)
+            run(mode, "cw2v, one thread", "cw2v", "file", settings | {"workers": 1})
             if mode == "sg":
-                flags = [f"--{name.replace('_', '-')}={value}" for name, value in settings.items()]
-                results.add(mode, "command", run_cw2v("train", corpus, "-o", output, *flags))
+                results.add(mode, "command", run_cw2v("train", corpus, "-o", output, *as_flags(settings)))
                 for kernel in options.kernels:
                     run(mode, kernel, "cw2v", "file", settings, CW2V_KERNEL=kernel)
     return results
@@ -92,6 +94,8 @@ def report(options: argparse.Namespace, results: Results) -> None:
     for mode in options.modes:
         peer = min(median(mode, side, "training") for side in peers)
         speeds.append(speed_row(mode, peer, median(mode, "cw2v", "training"), TRAINING_TARGETS.get(mode)))
+        threads = [median(mode, side, "training") for side in ("cw2v, one thread", "cw2v")]
+        speeds.append(speed_row(f"{mode}, against its own one thread", *threads, THREAD_TARGET))
         kernels = options.kernels if mode == "sg" else []
         for kernel in kernels:
             ours = median(mode, kernel, "training")
@@ -99,7 +103,7 @@ def report(options: argparse.Namespace, results: Results) -> None:
         if mode == "sg":
             whole = min(median(mode, side, "process") for side in peers)
             speeds.append(speed_row("sg, whole command", whole, median(mode, "command", "process"), COMMAND_TARGET))
-        for side in [*peers, "cw2v", *kernels]:
+        for side in [*peers, "cw2v", "cw2v, one thread", *kernels]:
             quality = [f"{results.mean(mode, side, name):.1f}" if options.eval else "" for name in SCORES]
             rate, peak = median(mode, side, "M tokens/s"), median(mode, side, "peak MB")
             details.append([mode, side, f"{rate:.2f}", f"{peak:.0f}", *quality])

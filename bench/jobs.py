@@ -1,0 +1,110 @@
+"""Each feature from its input file to its result, as a user of either library would write it."""
+
+import importlib
+from pathlib import Path
+
+from bench.harness import timed
+
+
+def run(library: str, job: str, *arguments) -> dict:
+    """Time one job, leaving out the import. `module` is cw2v or gensim.models."""
+    module = importlib.import_module("gensim.models" if library == "gensim" else library)
+    return {"python": timed(globals()[job], module, *arguments)[0]}
+
+
+def is_ours(module) -> bool:
+    return module.__name__ == "cw2v"
+
+
+def corpus_arguments(module, path: str) -> dict:
+    """gensim's fastest way that reads all of the file."""
+    if not is_ours(module) and path.endswith("one line.txt"):
+        return {"sentences": module.word2vec.Text8Corpus(path)}
+    if not is_ours(module) and path.endswith(".gz"):
+        return {"sentences": module.word2vec.LineSentence(path)}
+    return {"corpus_file": path}
+
+
+def train(module, path: str, output: str, settings: dict) -> None:
+    module.Word2Vec(**corpus_arguments(module, path), **settings).save(output)
+
+
+def train_raw(module, path: str, output: str, settings: dict) -> None:
+    if is_ours(module):
+        return train(module, path, output, settings | {"tokenize": 1, "lowercase": 1})
+    from gensim.utils import simple_preprocess
+
+    with open(path, encoding="utf-8") as lines:
+        module.Word2Vec([simple_preprocess(line) for line in lines], **settings).save(output)
+
+
+def sessions(module, path: str):
+    if is_ours(module):
+        return module.Corpus.from_table(path, "user", "sku", "time")
+    import pandas as pd
+
+    frame = pd.read_parquet(path).sort_values("time")
+    return frame.sku.astype(str).astype(object).groupby(frame.user).agg(list).tolist()
+
+
+def train_events(module, path: str, output: str, settings: dict) -> None:
+    module.Word2Vec(sessions(module, path), **settings).save(output)
+
+
+def update(module, stem: str, path: str, output: str) -> None:
+    model = module.Word2Vec.load(saved(module, stem))
+    if is_ours(module):
+        model.update(path)
+    else:
+        model.build_vocab(corpus_file=path, update=True)
+        model.train(corpus_file=path, total_words=model.corpus_total_words, epochs=model.epochs)
+    model.save(output)
+
+
+def phrases(module, path: str, output: str) -> None:
+    if is_ours(module):
+        corpus = module.Corpus.from_files(path)
+        return module.Phrases(corpus)[corpus].save(output)
+    corpus = list(module.word2vec.LineSentence(path))
+    with open(output, "w", encoding="utf-8") as file:
+        file.writelines(" ".join(sentence) + "\n" for sentence in module.Phrases(corpus).freeze()[corpus])
+
+
+def node2vec(module, path: str, output: str, settings: dict) -> None:
+    module.Node2Vec(path, **settings).save(output)
+
+
+def convert(module, path: str, output: str) -> None:
+    wv = module.KeyedVectors.load_word2vec_format(path, binary=path.endswith(".bin"))
+    wv.save_word2vec_format(output, binary=output.endswith(".bin"))
+
+
+def saved(module, stem: str) -> str:
+    """Each library's own file of the same model or vectors."""
+    return f"{stem}.cw2v" if is_ours(module) else f"{stem}.gensim"
+
+
+def keep_vectors(module, path: str, stem: str) -> None:
+    module.KeyedVectors.load_word2vec_format(path, binary=True).save(saved(module, stem))
+
+
+def keep_model(module, path: str, stem: str, settings: dict) -> None:
+    model = module.Word2Vec(corpus_file=path, **settings)
+    model.save(saved(module, stem))
+    model.wv.save(saved(module, f"{stem}.wv"))
+
+
+def query(module, stem: str, method: str, *arguments) -> None:
+    getattr(module.KeyedVectors.load(saved(module, stem), mmap="r"), method)(*arguments)
+
+
+def neighbors(module, stem: str, keys_path: str, output: str) -> None:
+    wv, keys = module.KeyedVectors.load(saved(module, stem), mmap="r"), Path(keys_path).read_text().split()
+    if is_ours(module):
+        return wv.save_neighbors(output, keys)
+    with open(output, "w", encoding="utf-8") as file:
+        file.writelines(f"{key},{other},{score}\n" for key in keys for other, score in wv.most_similar(key))
+
+
+def explain(module, path: str, output: str) -> None:
+    module.explain(path, output)
