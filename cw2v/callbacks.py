@@ -22,13 +22,17 @@ class CallbackAny2Vec:
     3
     """
 
-    def on_train_begin(self, model: Any) -> None: ...
+    def on_train_begin(self, model: Any) -> None:
+        """Before the first epoch."""
 
-    def on_epoch_begin(self, model: Any) -> None: ...
+    def on_epoch_begin(self, model: Any) -> None:
+        """Before each epoch."""
 
-    def on_epoch_end(self, model: Any) -> None: ...
+    def on_epoch_end(self, model: Any) -> None:
+        """After each epoch, whose record is then in `model.history`."""
 
-    def on_train_end(self, model: Any) -> None: ...
+    def on_train_end(self, model: Any) -> None:
+        """After the last epoch, or after `StopTraining`."""
 
 
 EVENTS = [name for name in vars(CallbackAny2Vec) if name.startswith("on_")]

@@ -11,6 +11,6 @@ def needs_extra(extra: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise ModuleNotFoundError(
-            f'this needs {error.name}: in cw2v\'s source folder, run pip install ".[{extra}]"',
+            f'this needs {error.name}: run pip install "cw2v[{extra}]"',
             name=error.name,
         ) from error

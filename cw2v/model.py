@@ -62,6 +62,7 @@ class Model(ABC):
 
     @property
     def vocabulary(self) -> Vocabulary:
+        """The keys that have vectors, with their counts."""
         return self._state.vocabulary
 
     @property
@@ -81,6 +82,7 @@ class Model(ABC):
 
     @property
     def workers(self) -> int:
+        """The number of threads, given or chosen."""
         return self._ranks.cpus if self.config.workers in (None, -1) else self.config.workers or 1
 
     def __getattr__(self, name: str) -> Any:

@@ -32,10 +32,12 @@ class Vocabulary:
 
     @cached_property
     def keys(self) -> list[Key]:
+        """In the order of their rows."""
         return self.seen.keys(self.members)
 
     @property
     def counts(self) -> Array:
+        """How often each of `keys` has been seen."""
         return self.seen_counts[self.members]
 
     @cached_property
@@ -47,6 +49,7 @@ class Vocabulary:
         return self._rows[key]
 
     def count(self, key: Key) -> int:
+        """How often the key has been seen."""
         return int(self.seen_counts[self.members[self.index(key)]])
 
     def __len__(self) -> int:

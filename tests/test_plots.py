@@ -69,5 +69,5 @@ def test_the_loss_curve_shows_the_history(model):
 def test_a_missing_library_names_the_command_that_installs_it(wv, monkeypatch):
     monkeypatch.delitem(sys.modules, "cw2v.plots.picture", raising=False)
     monkeypatch.setitem(sys.modules, "matplotlib", None)
-    with pytest.raises(ImportError, match=r'pip install ".\[plot\]"'):
+    with pytest.raises(ImportError, match=r'pip install "cw2v\[plot\]"'):
         wv.plot()

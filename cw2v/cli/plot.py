@@ -22,7 +22,7 @@ def register(commands: Any) -> None:
     parser.add_argument("--neighbors", type=positive, metavar="N", help="group each KEY with its N nearest")
     parser.add_argument("--labels", metavar="FILE", help="colour keys by this file's 'key label' lines")
     parser.add_argument("--method", choices=MOST_POINTS, default="pca", help="(default: pca)")
-    parser.add_argument("--title")
+    parser.add_argument("--title", metavar="TEXT", help="shown above the plot")
     parser.add_argument("--loss", action="store_true", help="draw the loss of each epoch instead")
 
 

@@ -22,10 +22,10 @@ def register(commands: Any) -> None:
     parser.add_argument("--negative", nargs="+", default=[], metavar="KEY", help="keys to subtract")
     add_ranking(parser)
     parser = add_query(commands, "analogy", analogy)
-    for name in "abc":
-        parser.add_argument(name, metavar=name.upper())
+    for name, example in zip("abc", ("man", "king", "woman"), strict=True):
+        parser.add_argument(name, metavar=name.upper(), help=f"a key, such as {example}")
     add_ranking(parser)
-    add_query(commands, "odd-one-out", odd_one_out).add_argument("keys", nargs="+", metavar="KEY")
+    add_query(commands, "odd-one-out", odd_one_out).add_argument("keys", nargs="+", metavar="KEY", help="three or more")
 
 
 def add_query(commands: Any, name: str, run: Any) -> ArgumentParser:

@@ -146,6 +146,7 @@ class Corpus:
 
     @property
     def total_tokens(self) -> int:
+        """The number of tokens; `len(corpus)` is the number of sentences."""
         return sum(len(part.ids) - part.sentences for part in self.parts)
 
     def __len__(self) -> int:

@@ -93,14 +93,17 @@ class Graph:
 
     @property
     def directed(self) -> bool:
+        """Whether edges lead one way only."""
         return self.adjacency.directed
 
     @property
     def weighted(self) -> bool:
+        """Whether edges have weights."""
         return self.adjacency.weights is not None
 
     @cached_property
     def edge_count(self) -> int:
+        """The number of distinct edges."""
         return len(self.adjacency.edges()[0])
 
     def edges(self) -> list[tuple[Key, Key, float]]:

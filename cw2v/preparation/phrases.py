@@ -86,6 +86,7 @@ class Phrases:
         return self
 
     def save(self, path: PathLike) -> None:
+        """Write the phrases to a model file."""
         write_model_file(path, {"kind": "Phrases"}, {"preparation": pack_steps(self.tables)})
 
     @classmethod

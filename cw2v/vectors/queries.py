@@ -88,6 +88,7 @@ class Queries(VectorStore):
         return float(unit(self._vector(w1, False)) @ unit(self._vector(w2, False)))
 
     def distance(self, w1: Key, w2: Key) -> float:
+        """1 - the cosine of two keys."""
         return 1 - self.similarity(w1, w2)
 
     def n_similarity(self, ws1: Iterable[Key], ws2: Iterable[Key]) -> float:
@@ -155,12 +156,15 @@ class Queries(VectorStore):
         return self._ranking(product(positive) / (product(negative) + 1e-6), topn, positive + negative)
 
     def similar_by_key(self, key: Key, topn: int = 10, restrict_vocab: int | None = None) -> Ranking:
+        """`most_similar` for one key."""
         return self.most_similar([key], topn=topn, restrict_vocab=restrict_vocab)
 
     def similar_by_word(self, word: Key, topn: int = 10, restrict_vocab: int | None = None) -> Ranking:
+        """`most_similar` for one word."""
         return self.similar_by_key(word, topn, restrict_vocab)
 
     def similar_by_vector(self, vector: Any, topn: int = 10, restrict_vocab: int | None = None) -> Ranking:
+        """`most_similar` for one vector."""
         return self.similar_by_key(np.asarray(vector, dtype=np.float32), topn, restrict_vocab)
 
     def analogy(self, a: Key, b: Key, c: Key, topn: int = 10, restrict_vocab: int | None = None) -> Ranking:
@@ -168,6 +172,7 @@ class Queries(VectorStore):
         return self.most_similar([b, c], [a], topn=topn, restrict_vocab=restrict_vocab)
 
     def most_similar_to_given(self, key1: Key, keys_list: Iterable[Key]) -> Key:
+        """The one of `keys_list` that is nearest to `key1`."""
         return max(keys_list, key=lambda key: self.similarity(key1, key))
 
     def rank_by_centrality(self, words: Iterable[Key]) -> list[tuple[float, Key]]:

@@ -56,10 +56,12 @@ class VectorStore:
 
     @property
     def vector_size(self) -> int:
+        """The numbers in each vector."""
         return self.vectors.shape[1]
 
     @cached_property
     def key_to_index(self) -> dict[Key, int]:
+        """The row of each key; `index_to_key` lists the key of each row."""
         return dict(zip(self.index_to_key, range(len(self)), strict=True))
 
     def __len__(self) -> int:
@@ -78,6 +80,7 @@ class VectorStore:
         return row
 
     def __contains__(self, key: Key) -> bool:
+        """Whether the key has a vector."""
         try:
             return self._find(key) is not None
         except TypeError:  # Not hashable, so not a key.
