@@ -10,6 +10,11 @@ from setuptools import Extension, setup
 
 NATIVE = Path("cw2v/_native")
 
+# Bounds checks, AddressSanitizer and UBSan. Such a build needs their runtime preloaded: see .ci/sanitize.
+SANITIZE = os.environ.get("CW2V_SANITIZE") == "1"
+SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"] if SANITIZE else []
+OPTIMIZATION = ["-Og", "-g1", "-fno-omit-frame-pointer"] if SANITIZE else ["-O3", "-g0"]
+
 # name: (floats in a vector, compiler flags)
 X86_KERNELS = {
     "avx2": (8, ["-mavx2", "-mfma", "-mprfchw"]),
@@ -28,13 +33,14 @@ def vector_kernels() -> dict[str, tuple[int, list[str]]]:
 
 
 def extension(name: str, flags: list[str]) -> Extension:
-    common = [] if sys.platform == "win32" else ["-O3", "-g0", "-fno-wrapv", "-fno-trapping-math", "-fno-math-errno"]
+    common = [] if sys.platform == "win32" else [*OPTIMIZATION, "-fno-wrapv", "-fno-trapping-math", "-fno-math-errno"]
     return Extension(
         f"cw2v._native.{name}",
         [str(NATIVE / f"{name}.pyx")],
         include_dirs=[str(NATIVE)],
         depends=[str(NATIVE / "simd.h")],
-        extra_compile_args=common + flags,
+        extra_compile_args=common + SANITIZERS + flags,
+        extra_link_args=SANITIZERS,
     )
 
 
@@ -51,12 +57,13 @@ extensions += [vector_kernel(name, *target) for name, target in vector_kernels()
 setup(
     ext_modules=cythonize(
         extensions,
-        build_dir="build/cython",
+        # Cython does not notice a change of directives, so each set of them has its own C files.
+        build_dir="build/cython-checked" if SANITIZE else "build/cython",
         compiler_directives={
             "language_level": 3,
-            "boundscheck": False,
+            "boundscheck": SANITIZE,
             "wraparound": False,
-            "initializedcheck": False,
+            "initializedcheck": SANITIZE,
             "cdivision": True,
         },
     ),
