@@ -35,7 +35,8 @@ def weight_tables(const int64_t[::1] offsets, const double[::1] weights):
         for i in range(offsets[node + 1] - start):
             scratch[i] = weights[start + i]
             total[node] += scratch[i]
-        fill_alias(<AliasSlot*>&slots[0, 0] + start, &scratch[0], offsets[node + 1] - start)
+        if offsets[node + 1] > start:
+            fill_alias(<AliasSlot*>&slots[start, 0], &scratch[0], offsets[node + 1] - start)
     return tables, totals
 
 
