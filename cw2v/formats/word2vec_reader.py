@@ -35,20 +35,20 @@ def byte_blocks(path: PathLike) -> Iterator[bytes]:
             yield from iter(partial(stream.read, BLOCK), b"")
 
 
-def whole_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
+def whole_lines(name: str, blocks: Iterable[bytes]) -> Iterator[bytes]:
     rest = b""
     for block in blocks:
         text = rest + block.replace(b"\r", b"\n")
         cut = text.rfind(b"\n") + 1
         rest = text[cut:]
-        if len(rest) > BLOCK:
-            break
         yield text  # The parser stops at the last newline.
+        if len(rest) > BLOCK:
+            raise FormatError(f"{name} has a line of over {BLOCK:,} bytes, from {rest[:40]!r} on")
     yield rest + b"\n"
 
 
-def text_rows(blocks: Iterable[bytes], size: int) -> Rows:
-    for keys, vectors, bad in ordered_map(partial(parse_text, size=size), whole_lines(blocks)):
+def text_rows(lines: Iterable[bytes], size: int) -> Rows:
+    for keys, vectors, bad in ordered_map(partial(parse_text, size=size), lines):
         yield keys, vectors
         if bad is not None:
             found = trailing_numbers(bad)
@@ -108,13 +108,16 @@ def check_wide_rows(name: str, keys: list[bytes], size: int) -> None:
 
 
 def decode_keys(name: str, keys: list[bytes], encoding: str, errors: str) -> list[str]:
+    texts: list[str] = []
     try:
-        return [key.decode(encoding, errors) for key in keys]
-    except UnicodeDecodeError as error:
+        for key in keys:
+            texts.append(key.decode(encoding, errors))
+    except UnicodeError:
         raise FormatError(
-            f"{name}, row {keys.index(error.object) + 1}: the key {error.object[:40]!r} is not {encoding}. "
+            f"{name}, row {len(texts) + 1}: the key {key[:40]!r} is not {encoding}. "
             "Pass unicode_errors='replace' or 'ignore' (--unicode-errors), or the right encoding="
         ) from None
+    return texts
 
 
 def drop_duplicates(name: str, keys: list[str], vectors: Array) -> list[str]:
@@ -145,7 +148,8 @@ def read_word2vec(
     with closing(blocks):  # type: ignore[type-var]
         head = b"".join(islice(blocks, 2))
         layout = detect_layout(name, head, binary, no_header)
-        rows = (binary_rows if layout.binary else text_rows)(chain([head[layout.start :]], blocks), layout.size)
+        body = chain([head[layout.start :]], blocks)
+        rows = binary_rows(body, layout.size) if layout.binary else text_rows(whole_lines(name, body), layout.size)
         raw_keys, vectors = collect(name, rows, layout, limit)
     if not layout.binary:
         check_wide_rows(name, raw_keys, layout.size)

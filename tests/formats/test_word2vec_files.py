@@ -106,6 +106,17 @@ def test_a_key_cut_inside_a_character_names_the_remedy(write):
     assert load(path, unicode_errors="ignore").index_to_key == ["a", "b"]
 
 
+def test_a_bad_key_has_its_row_named_when_the_codec_drops_a_mark(write):
+    with pytest.raises(FormatError, match="row 2"):
+        load(write(b"a 1\n\xef\xbb\xbfb\xff 2\n"), encoding="utf-8-sig")
+
+
+def test_an_overlong_line_does_not_end_the_file_silently(write, monkeypatch):
+    monkeypatch.setattr(word2vec_reader, "BLOCK", 100)
+    with pytest.raises(FormatError, match="a line of over 100 bytes"):
+        load(write("a 1\nb 2" + " " * 500 + "\nc 3\n"))
+
+
 @pytest.mark.parametrize(
     ("name", "message"),
     [
