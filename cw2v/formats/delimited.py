@@ -18,7 +18,7 @@ COMMENT = ("#", "%", '"# ', '"% ')
 
 def as_number(text: str) -> float | None:
     try:
-        return float(text.replace(",", "."))
+        return None if "_" in text else float(text.replace(",", "."))  # Python reads 2020_01 as a number.
     except ValueError:
         return None
 
@@ -63,7 +63,7 @@ def split_rows(name: PathLike, lines: Iterable[str], delimiter: str | None) -> I
         raise ValueError(f"the delimiter must be one character, not {delimiter!r}")
     content = without_comments(name, lines)
     head = list(islice(content, 1000))
-    if head and (declared := re.fullmatch(r"sep=(.)", head[0])):  # Excel's hint
+    if head and (declared := re.fullmatch(r'sep=([^"])', head[0])):  # Excel's hint
         head[0], delimiter = "", declared[1]
     delimiter = delimiter or guess_delimiter([line for line in head if line.strip(" \t;,")][:100])
     content = chain(head, content)

@@ -17,7 +17,7 @@ SOURCES = re.compile(r"(source|src|from|start|head|origin|parent)([ _]?(node|ver
 TARGETS = re.compile(r"(target|tgt|dst|dest|destination|to|end|tail|child)([ _]?(node|vertex))?([ _]?id)?")
 NUMBERED = re.compile(r"(node|id|vertex|user|item|protein|gene|numeric_id)[ _]?[12abuv]|[uv]")
 WEIGHTS = {"weight", "weights", "w", "value", "count", "strength", "score"}
-NETWORKX_DATA = re.compile(r"\{(?:.*'weight': (?:np\.\w+\()?([^,})]+))?.*\}\s*$")
+NETWORKX_WEIGHT = re.compile(r"'weight': (?:np\.\w+\()?([^,})]+)")
 THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
@@ -36,9 +36,21 @@ def edge_lines(path: PathLike, encoding: str) -> Iterator[str]:
     head = list(islice(lines, 100))
     if head and head[0].startswith("%%MatrixMarket"):
         raise FormatError(f"{path} is a Matrix Market file: use Graph.from_scipy(scipy.io.mmread(path))")
-    if not any(re.search(r"\{('.*)?\}\s*$", line) for line in head):
-        return chain(head, lines)
-    return (NETWORKX_DATA.sub(lambda found: found[1] or "1", line) for line in chain(head, lines))
+    return map(without_dict, chain(head, lines)) if any(map(dict_start, head)) else chain(head, lines)
+
+
+def dict_start(line: str) -> int | None:
+    line = line.rstrip()
+    if line.endswith("}") and (found := re.search(r"\{('|\}$)", line)):
+        return found.start()
+    return None
+
+
+def without_dict(line: str) -> str:
+    if not (start := dict_start(line)):
+        return line
+    weight = NETWORKX_WEIGHT.search(line, start)
+    return line[:start] + (weight[1] if weight else "1")
 
 
 def is_heading(names: list[str]) -> bool:
@@ -122,7 +134,7 @@ def read_edge_list(
     """The nodes, a (source, target) row of ids for each edge, and the weights if there are any."""
     rows = split_rows(path, edge_lines(path, encoding), delimiter)
     head = list(islice(rows, 1000))
-    if not head:
+    if len(head) <= bool(header):
         raise FormatError(f"{path} has no edges")
     first = head[0][1]
     if header is None and len(first) > 2 and as_number(first[2]) is None and len(head) > 1:

@@ -47,6 +47,7 @@ def test_headers_are_told_from_edges(write, text, nodes):
     [
         ("a b 1\nb c -1\n", "line 2: a weight must be", {"weighted": False}),
         ("a b 1\n\nb c nan\n", "line 3: a weight must be", {"weighted": False}),
+        ("a b 1\nb c 2020_01\n", "line 2: a weight must be", {"weighted": False}),
         ("a b 1\nb c\n", "line 2: expected a source, a target and a weight", {"weighted": False}),
         ("a b 1 1999\nb c 1 2000\n", "line 1: .*weighted=", {"weighted": True}),
         ("source,target,year\na,b,1999\nb,c,2000", "'year' a weight", {"weighted": False}),
@@ -63,6 +64,16 @@ def test_a_bad_or_ambiguous_list_is_refused_and_the_remedy_works(write, text, me
         Graph.from_edgelist(write(text))
     if remedy:
         assert Graph.from_edgelist(write(text), **remedy).nodes == ["a", "b", "c"]
+
+
+def test_a_header_alone_is_no_graph(write):
+    with pytest.raises(FormatError, match="no edges"):
+        Graph.from_edgelist(write("source,target\n"), header=True)
+
+
+def test_a_line_of_unclosed_braces_does_not_stall(write):
+    with pytest.raises(FormatError, match="line 2"):
+        Graph.from_edgelist(write("a b {}\n" + "{'weight': 1," * 9000))
 
 
 def test_repeats_make_one_edge_with_the_largest_weight_and_zero_makes_none():
