@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from cw2v import FormatError
+from cw2v import FormatError, KeyedVectors
 
 PAIRS = "w1\tw2\t1.5\nw3\tw4\t9\nw5\tw6\t4\nw7\tnone\t2\n"
 
@@ -34,6 +34,12 @@ def test_each_method_agrees_with_its_query_and_reports_coverage(wv, write, name,
     lines = [f"{a}\t{b} {c} {getattr(wv, query)([b, c], [a])[0][0]}" for a, b, c in triples]
     score = wv.evaluate_word_analogies(write("\r\n".join(lines + ["a b c d"] * 25)), similarity_function=name)
     assert (score.accuracy, score.coverage) == (1, 0.8)
+
+
+def test_words_match_however_their_accents_were_typed(wv, write):
+    wv = KeyedVectors.from_arrays(["caf\xe9", "zoe\u0308", "a", "b"], wv.vectors[:4])
+    assert wv.evaluate_word_pairs(write("cafe\u0301 a 1\nzo\xeb b 2")).coverage == 1
+    assert wv.evaluate_word_analogies(write("cafe\u0301 zo\xeb a b")).coverage == 1
 
 
 def test_no_coverage_and_bad_lines_are_plain(wv, write):
