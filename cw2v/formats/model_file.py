@@ -12,12 +12,15 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
+from cw2v._native.keytable import pack_keys, unpack_keys
 from cw2v.arrays import Array, PathLike
 from cw2v.errors import FormatError
 from cw2v.files import replacing
 
 VERSION = 1
 DTYPES = {"F32": "<f4", "I64": "<i8", "U8": "u1"}
+LITERAL = 0xFF
+DAMAGE = (ValueError, LookupError, TypeError, AttributeError, SyntaxError, OverflowError, RecursionError)
 
 
 def checksum(array: Array) -> int:
@@ -53,7 +56,7 @@ class ModelFile:
     """An open model file, whose arrays are checked as they are read."""
 
     def __init__(self, path: Path, file: Any, mapped: bool) -> None:
-        self._file, self._mapped = file, mapped
+        self.path, self._file, self._mapped = path, file, mapped
         with safetensors.safe_open(path, "numpy"):  # Checks the offsets against the shapes and the size.
             header_length = int.from_bytes(file.read(8), "little")
         self._start = 8 + header_length
@@ -67,6 +70,7 @@ class ModelFile:
         require(zlib.crc32(text.encode()) == int(metadata["checksum"]), "its description fails its checksum")
         self.description: dict[str, Any] = json.loads(text)
         require(self._entries.keys() == self.description["checksums"].keys(), "an array is missing")
+        require(str(self.description["kind"]).isidentifier(), "its kind is not a name")
 
     def __contains__(self, name: str) -> bool:
         return name in self._entries
@@ -89,7 +93,22 @@ class ModelFile:
         text, offsets = self.array(f"{name}.text", "U8", None), self.array(f"{name}.offsets", "I64", None)
         ordered = offsets[0] == 0 and offsets[-1] == len(text) and (offsets[:-1] <= offsets[1:]).all()
         require(ordered, f"{name}.offsets are out of order")
+        require(are_keys(text, offsets), f"{name}.text holds a malformed key")
         return text, offsets
+
+
+def are_keys(text: Array, offsets: Array) -> bool:
+    """Whether each is spelt as saving spells it. A rare key is not decoded until an update admits it."""
+    first_bytes = text[offsets[:-1][offsets[:-1] < len(text)]]
+    try:
+        if (first_bytes == LITERAL).any():
+            keys = unpack_keys(text, offsets)
+            hash(tuple(keys))  # A list is a literal, but not a key.
+            return np.array_equal(pack_keys(keys)[0], text)
+        str(text.data, "utf-8", "surrogatepass")
+    except (*DAMAGE, MemoryError):  # Python's parser reports deep nesting as a lack of memory.
+        return False
+    return not (first_bytes >> 6 == 0b10).any()  # No key may start inside a character.
 
 
 def key_arrays(name: str, packed: tuple[Array, Array]) -> dict[str, Array]:
@@ -112,7 +131,7 @@ def reading_model_file(path: PathLike, mmap: str | None = None) -> Iterator[Mode
             yield ModelFile(path, file, mmap == "r")
         except FormatError:
             raise
-        except (
-            safetensors.SafetensorError, ValueError, LookupError, TypeError, AttributeError, SyntaxError
-        ) as error:  # fmt: skip
+        except KeyError as error:
+            raise FormatError(f"{path} is damaged: {error} is missing or unknown") from error
+        except (safetensors.SafetensorError, *DAMAGE) as error:
             raise FormatError(f"{path} is damaged: {error}") from error

@@ -21,6 +21,13 @@ class PhraseTable:
     connector_words: list[Key]
     delimiter: str
 
+    def __post_init__(self) -> None:
+        """The arguments may come from a file, and the native matcher trusts them."""
+        self.phrases = [[list(words), int(count), float(score)] for words, count, score in self.phrases]
+        if not isinstance(self.delimiter, str) or any(len(words) < 2 for words, _, _ in self.phrases):
+            raise ValueError("a phrase needs two words or more, and a string to put between them")
+        _ = self._numbers  # Fails for a word that cannot be a key.
+
     @classmethod
     def learn(cls, corpus: Corpus, config: PhraseConfig, connector_words: list[Key], delimiter: str) -> "PhraseTable":
         connectors = KeyTable()

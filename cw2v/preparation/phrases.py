@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 from cw2v.arrays import Key, PathLike
 from cw2v.config import PhraseConfig
 from cw2v.corpus import Corpus, CorpusLike, as_corpus
-from cw2v.errors import CorpusError
+from cw2v.errors import CorpusError, FormatError
 from cw2v.formats.model_file import reading_model_file, write_model_file
 from cw2v.preparation import pack_steps, prepared, prepared_tokens, unpack_steps
 from cw2v.preparation.phrase_table import PhraseTable
@@ -96,7 +96,7 @@ class Phrases:
             steps = unpack_steps(file.array("preparation", "U8", None)) if "preparation" in file else ()
         phrases.tables = [step for step in steps if isinstance(step, PhraseTable)]
         if not phrases.tables:
-            raise ValueError(f"{path} holds no phrases")
+            raise FormatError(f"{path} holds no phrases")
         return phrases
 
     def __repr__(self) -> str:

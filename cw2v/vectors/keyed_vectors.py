@@ -209,7 +209,7 @@ class KeyedVectors(Queries):
     @classmethod
     def _from_file(cls, file: ModelFile) -> Self:
         if file.description["kind"] == "Phrases":
-            raise FormatError("this file holds phrases, not vectors: open it with Phrases.load")
+            raise FormatError(f"{file.path} holds phrases, not vectors: open it with Phrases.load")
         keys = unpack_keys(*file.packed_keys("keys"))
         counts = file.array("counts", "I64", len(keys)) if "counts" in file else None
         vectors = file.array("vectors", "F32", len(keys), None)

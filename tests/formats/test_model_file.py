@@ -1,3 +1,4 @@
+import json
 import os
 import pickle
 import stat
@@ -6,7 +7,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from cw2v import FormatError, KeyedVectors, Model, Word2Vec
+from cw2v import FormatError, KeyedVectors, Model, Phrases, Word2Vec
 from cw2v.formats import model_file
 
 
@@ -14,6 +15,17 @@ from cw2v.formats import model_file
 def path(model, tmp_path):
     model.save(tmp_path / "m.cw2v")
     return tmp_path / "m.cw2v"
+
+
+def save_altered(model, path, description=(), arrays=()):
+    """With good checksums."""
+    own_description, own_arrays = model._state.to_file()
+    own_description |= {"kind": "Word2Vec", "config": vars(model.config)}
+    model_file.write_model_file(path, own_description | dict(description), own_arrays | dict(arrays))
+
+
+def as_bytes(content):
+    return np.frombuffer(content, np.uint8)
 
 
 @pytest.mark.parametrize("mmap", [None, "r"])
@@ -102,11 +114,70 @@ def test_a_cut_or_altered_file_is_refused_or_unchanged(model, path):
     ],
 )
 def test_inconsistent_arrays_are_refused_even_with_good_checksums(model, path, name, change):
-    description, arrays = model._state.to_file()
-    description |= {"kind": "Word2Vec", "config": vars(model.config)}
-    model_file.write_model_file(path, description, arrays | {name: change(arrays[name])})
+    save_altered(model, path, arrays={name: change(model._state.to_file()[1][name])})
     with pytest.raises(FormatError, match="damaged"):
         Word2Vec.load(path)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        [b"\xc3"],
+        [b"\xc3", b"\xa9"],
+        *([b"\xff" + text.encode()] for text in ["01", "...", "[]", "1e999", "1" * 400 + "+1j", "-" * 9000 + "1."]),
+    ],
+    ids=lambda keys: repr(keys)[:20],
+)
+def test_a_malformed_key_is_refused_even_if_it_has_no_vector(model, path, keys):
+    text, offsets = model.vocabulary.seen.packed()
+    arrays = {
+        "seen.text": np.append(text, as_bytes(b"".join(keys))),
+        "seen.offsets": np.append(offsets, len(text) + np.cumsum(list(map(len, keys)))),
+        "seen.counts": np.pad(model.vocabulary.seen_counts, (0, len(keys))),
+    }
+    save_altered(model, path, arrays=arrays)
+    with pytest.raises(FormatError, match="malformed key"):
+        Word2Vec.load(path)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"phrases": [[[], 1, 1.0]]},
+        {"phrases": [[7, 1, 1.0]]},
+        {"phrases": [[["a", {}], 1, 1.0]]},
+        {"phrases": [[["a", "b"], 1, None]]},
+        {"connector_words": None},
+        {"delimiter": 0},
+    ],
+)
+def test_malformed_phrases_are_refused_on_loading(model, path, change):
+    steps = [["PhraseTable", {"phrases": [], "connector_words": [], "delimiter": "_"} | change]]
+    save_altered(model, path, arrays={"preparation": as_bytes(json.dumps(steps).encode())})
+    with pytest.raises(FormatError, match="damaged"):
+        Phrases.load(path)
+
+
+@pytest.mark.parametrize(
+    ("description", "arrays"),
+    [
+        ({"kind": 0}, {}),
+        ({"numbers": {"run_start": float("inf")}}, {}),
+        ({}, {"preparation": as_bytes(b"[" * 100_000)}),
+    ],
+)
+def test_json_that_cannot_be_used_is_refused(model, path, description, arrays):
+    save_altered(model, path, description, arrays)
+    with pytest.raises(FormatError, match="damaged"):
+        Word2Vec.load(path)
+
+
+def test_a_file_of_another_kind_is_named(sentences, path):
+    with pytest.raises(FormatError, match=r"m\.cw2v holds no phrases"):
+        Phrases.load(path)
+    Phrases(sentences).save(path)
+    with pytest.raises(FormatError, match=r"m\.cw2v holds phrases"):
+        KeyedVectors.load(path)
 
 
 def test_a_pickle_and_a_later_version_are_refused_with_the_remedy(model, path, monkeypatch):
