@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +21,7 @@ from cw2v.files import replacing
 VERSION = 1
 DTYPES = {"F32": "<f4", "I64": "<i8", "U8": "u1"}
 LITERAL = 0xFF
+INTEGERS = re.compile(rb"(?:\xff(?:0|-?[1-9][0-9]{0,99}))*+")
 DAMAGE = (ValueError, LookupError, TypeError, AttributeError, SyntaxError, OverflowError, RecursionError)
 
 
@@ -99,6 +101,8 @@ class ModelFile:
 
 def are_keys(text: Array, offsets: Array) -> bool:
     """Whether each is spelt as saving spells it. A rare key is not decoded until an update admits it."""
+    if INTEGERS.fullmatch(text.data) and np.array_equal(np.flatnonzero(text == LITERAL), offsets[:-1]):
+        return True  # The usual keys of items and nodes, without making an object of each.
     first_bytes = text[offsets[:-1][offsets[:-1] < len(text)]]
     try:
         if (first_bytes == LITERAL).any():
