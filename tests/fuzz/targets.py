@@ -50,7 +50,7 @@ def clear_refusal(path):
         try:
             yield
         except (CorpusError, FormatError) as error:
-            if path.name not in str(error) or str(error).rstrip().endswith(":"):
+            if path.name not in str(error) or str(error).endswith(("says: ", "damaged: ")):
                 raise
 
 

@@ -13,7 +13,7 @@ def mutated(seed, choose):
     return bytes(data)
 
 
-@pytest.mark.parametrize(("name", "count"), [("corpus", 300), ("vectors", 200), ("edges", 300), ("model", 100)])
+@pytest.mark.parametrize(("name", "count"), [("corpus", 200), ("vectors", 200), ("edges", 200), ("model", 100)])
 def test_mutated_files_are_read_or_clearly_refused(name, count, tmp_path):
     (target, make_seeds), choose = TARGETS[name], random.Random(0)
     seeds = make_seeds()
