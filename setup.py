@@ -1,6 +1,7 @@
 """Builds the Cython extensions. The kernel is compiled once for each instruction set of the target CPU."""
 
 import os
+import platform
 import sys
 import sysconfig
 from pathlib import Path
@@ -21,6 +22,10 @@ X86_KERNELS = {
     "avx512": (16, ["-mavx512f", "-mavx512vl", "-mfma", "-mprfchw"]),
 }
 ARM_KERNELS = {"neon": (4, [])}
+
+# A Mac's Python may build for two CPUs at once, and no vector kernel suits both.
+if "universal2" in sysconfig.get_platform():
+    os.environ.setdefault("ARCHFLAGS", f"-arch {platform.machine()}")
 
 
 def vector_kernels() -> dict[str, tuple[int, list[str]]]:

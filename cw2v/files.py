@@ -23,6 +23,7 @@ from cw2v.errors import FormatError
 
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 UNPACKING_ERRORS = (EOFError, OSError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
+ZIP_INDEX_ERRORS = (NotImplementedError, UnicodeDecodeError, IndexError, OverflowError)
 BLOCK = 1 << 18  # characters
 
 
@@ -62,10 +63,11 @@ def unpacking(name: object) -> Iterator[None]:
     """Name the file in the errors that decompression raises."""
     try:
         yield
-    except UNPACKING_ERRORS as error:
-        if getattr(error, "errno", None):
+    except UNPACKING_ERRORS + ZIP_INDEX_ERRORS as error:
+        if getattr(error, "errno", None) not in (None, errno.EINVAL):  # A bad offset in a zip gives EINVAL.
             raise
-        raise FormatError(f"{name} is damaged, or not compressed as its name says: {error}") from error
+        reason = str(error) or "it ends early"
+        raise FormatError(f"{name} is damaged, or not compressed as its name says: {reason}") from error
 
 
 def open_members(path: PathLike) -> Iterator[tuple[str, IO[bytes]]]:

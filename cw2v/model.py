@@ -11,6 +11,7 @@ import numpy as np
 from cw2v.arrays import Array, Key, PathLike
 from cw2v.callbacks import StopTraining, hooks_by_event
 from cw2v.config import Config
+from cw2v.errors import FormatError
 from cw2v.formats.model_file import reading_model_file
 from cw2v.plots import draw
 from cw2v.plots.charts import loss_chart
@@ -176,7 +177,7 @@ class Model(ABC):
                 Model.__init__(model, **vars(model.config_type().changed(**file.description["config"])))
                 model._state = State.from_file(file, model.vector_size)
                 return model
-        raise ValueError(f"{path} holds a {kind}, not a {cls.__name__}: open it with {kind}.load")
+        raise FormatError(f"{path} holds a {kind}, not a {cls.__name__}: open it with {kind}.load")
 
     def _description(self) -> dict[str, Any]:
         kind = next(base.__name__ for base in type(self).__mro__ if Model in base.__bases__)

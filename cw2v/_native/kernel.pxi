@@ -60,7 +60,7 @@ cdef struct Batch:
     float* hidden
     # Results:
     double loss
-    int64_t examples, predictions
+    int64_t examples, predictions, read, trained
 
 
 @cython.final
@@ -114,39 +114,46 @@ cdef class Kernel:
 
         Returns the summed loss, and the numbers of examples, predictions, tokens read and tokens trained.
         """
-        cdef Py_ssize_t start = begin, stop = end, first, last, breaks
-        cdef float* spare
         cdef Batch batch
         memset(&batch, 0, sizeof(batch))
+        batch.noise_random = seed
+        batch.random = substream(seed, 0)
+        if begin < end:
+            with nogil:
+                self.train_batch(&batch, &ids[0], ids.shape[0], begin, end, first_alpha, last_alpha)
+        return batch.loss, batch.examples, batch.predictions, batch.read, batch.trained
+
+    cdef int train_batch(
+        self, Batch* batch, const int32_t* ids, Py_ssize_t length, Py_ssize_t begin, Py_ssize_t end,
+        double first_alpha, double last_alpha
+    ) except -1 nogil:
+        cdef Py_ssize_t start = begin, stop = end, first, last
         while start > max(0, begin - REACH * self.window) and ids[start - 1] != BREAK:
             start -= 1
-        while stop < min(ids.shape[0], end + REACH * self.window) and ids[stop - 1] != BREAK:
+        while stop < min(length, end + REACH * self.window) and ids[stop - 1] != BREAK:
             stop += 1
-        cdef void* memory = self.allocate(&batch, stop - start)
-        with nogil:
-            spare = batch.hidden + 2 * self.stride
-            batch.input_rows = copy_hot_rows(self.input_rows, &spare)
-            batch.output_rows = copy_hot_rows(self.output_rows, &spare)
-            batch.node_rows = copy_hot_rows(self.node_rows, &spare)
-            batch.noise_random = seed
-            self.refresh_noise(&batch)
-            batch.random = substream(seed, 0)
-            first = self.select(&batch, &ids[start], begin - start)
-            last = self.select(&batch, &ids[begin], end - begin)
-            breaks = batch.sentences[last]
-            self.select(&batch, &ids[0] + end, stop - end)
-            if self.any_frozen:
-                self.copy_frozen(&batch, spare)
-            batch.alpha_step = (last_alpha - first_alpha) / max(1, last - first)
-            batch.alpha = first_alpha - first * batch.alpha_step
-            self.plan(&batch, first, last)
-            merge_hot_rows(batch.input_rows, 1)
-            merge_hot_rows(batch.output_rows, self.merge_share)
-            merge_hot_rows(batch.node_rows, self.merge_share)
-            free(memory)
-        return batch.loss, batch.examples, batch.predictions, end - begin - breaks, last - first
+        cdef void* memory = self.allocate(batch, stop - start)
+        cdef float* spare = batch.hidden + 2 * self.stride
+        batch.input_rows = copy_hot_rows(self.input_rows, &spare)
+        batch.output_rows = copy_hot_rows(self.output_rows, &spare)
+        batch.node_rows = copy_hot_rows(self.node_rows, &spare)
+        self.refresh_noise(batch)
+        first = self.select(batch, ids + start, begin - start)
+        last = self.select(batch, ids + begin, end - begin)
+        batch.read, batch.trained = end - begin - batch.sentences[last], last - first
+        self.select(batch, ids + end, stop - end)
+        if self.any_frozen:
+            self.copy_frozen(batch, spare)
+        batch.alpha_step = (last_alpha - first_alpha) / max(1, last - first)
+        batch.alpha = first_alpha - first * batch.alpha_step
+        self.plan(batch, first, last)
+        merge_hot_rows(batch.input_rows, 1)
+        merge_hot_rows(batch.output_rows, self.merge_share)
+        merge_hot_rows(batch.node_rows, self.merge_share)
+        free(memory)
+        return 0
 
-    cdef void* allocate(self, Batch* batch, Py_ssize_t tokens) except NULL:
+    cdef void* allocate(self, Batch* batch, Py_ssize_t tokens) except NULL nogil:
         """One allocation for all of a batch's arrays, widest items first."""
         cdef Py_ssize_t outputs = PLANNED + self.most_outputs + LOOKAHEAD
         cdef Py_ssize_t rows = 2 + 2 * (self.input_rows.hot + self.output_rows.hot + self.node_rows.hot)
@@ -157,7 +164,7 @@ cdef class Kernel:
             + outputs * (sizeof(float*) + 1) + tokens * (sizeof(float*) + 2 * sizeof(uint32_t))
             + self.noise_size * sizeof(uint32_t))
         if memory == NULL:
-            raise MemoryError(f"no memory for a batch of {tokens} tokens")
+            raise MemoryError("no memory for a batch")
         batch.hidden = <float*>((<uintptr_t>memory + 63) // 64 * 64)
         batch.blocks = <Block*>(batch.hidden + rows * self.stride)
         batch.outputs = <float**>(batch.blocks + PLANNED)

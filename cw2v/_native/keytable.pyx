@@ -58,7 +58,8 @@ cdef object plain(key):
         return tuple([plain(part) for part in key])
     if isinstance(key, str):
         return str.__str__(key)
-    return int(key) if isinstance(key, int) and not isinstance(key, bool) else key
+    # 1, 1.0 and True are one key in a dict, so they must be one here.
+    return int(key) if isinstance(key, int) or isinstance(key, float) and key.is_integer() else key
 
 
 cdef bytes key_bytes(key):
@@ -94,9 +95,15 @@ def pack_keys(keys):
     return np.frombuffer(text, dtype=np.uint8), offsets
 
 
+cdef inline const unsigned char* start_of(const unsigned char[::1] text) except NULL:
+    """The text is empty if the only key is the empty string."""
+    return &text[0] if text.shape[0] else <const unsigned char*>b""
+
+
 def unpack_keys(const unsigned char[::1] text, const int64_t[::1] offsets):
+    cdef const unsigned char* start = start_of(text)
     cdef Py_ssize_t i
-    return [key_object(&text[0] + offsets[i], offsets[i + 1] - offsets[i]) for i in range(len(offsets) - 1)]
+    return [key_object(start + offsets[i], offsets[i + 1] - offsets[i]) for i in range(len(offsets) - 1)]
 
 
 def from_packed(text, offsets):
@@ -232,7 +239,7 @@ cdef class KeyTable:
         """The ids of packed keys, which are added as they stand or in the given order."""
         ids = np.empty(offsets.shape[0] - 1, dtype=np.int32)
         cdef int32_t[::1] out = ids
-        cdef const unsigned char* start = &text[0] if text.shape[0] else self.text
+        cdef const unsigned char* start = start_of(text)
         cdef Py_ssize_t i, key
         cdef bint ordered = order is not None
         with nogil:

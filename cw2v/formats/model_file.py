@@ -14,7 +14,7 @@ import safetensors
 import safetensors.numpy
 
 from cw2v._native.keytable import pack_keys, unpack_keys
-from cw2v.arrays import Array, PathLike
+from cw2v.arrays import Array, PathLike, checksum
 from cw2v.errors import FormatError
 from cw2v.files import replacing
 
@@ -25,13 +25,9 @@ INTEGERS = re.compile(rb"(?:\xff(?:0|-?[1-9][0-9]{0,99}))*+")
 DAMAGE = (ValueError, LookupError, TypeError, AttributeError, SyntaxError, OverflowError, RecursionError)
 
 
-def checksum(array: Array) -> int:
-    return zlib.crc32(array.reshape(-1).view(np.uint8).data)
-
-
 def write_model_file(path: PathLike, description: dict[str, Any], arrays: dict[str, Array]) -> None:
     arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}  # safetensors assumes it.
-    text = json.dumps(description | {"checksums": {name: checksum(array) for name, array in arrays.items()}})
+    text = json.dumps(description | {"checksums": {name: checksum([array]) for name, array in arrays.items()}})
     metadata = {"cw2v": str(VERSION), "description": text, "checksum": str(zlib.crc32(text.encode()))}
     with replacing(path) as temporary:
         try:
@@ -88,7 +84,7 @@ class ModelFile:
             return np.memmap(self._file, DTYPES[dtype], "r", start, found)
         self._file.seek(start)
         array = np.fromfile(self._file, DTYPES[dtype], count).reshape(found)
-        require(checksum(array) == self.description["checksums"][name], f"{name} fails its checksum")
+        require(checksum([array]) == self.description["checksums"][name], f"{name} fails its checksum")
         return array
 
     def packed_keys(self, name: str) -> tuple[Array, Array]:

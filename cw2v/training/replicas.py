@@ -39,7 +39,7 @@ class Replica:
         self.merged_at = np.zeros(len(visits))
         quantiles = (np.arange(SAMPLE) + (ranks.rank + 0.5) / ranks.size) / SAMPLE
         self.typical_rows = np.searchsorted(np.cumsum(visits), quantiles * self.total_visits)
-        # Row i is due when the rate times the examples in a visit times the rounds since its last merge reaches 2 ** patience[i].
+        # Row i is due when rate * examples in a visit * rounds since its last merge reaches 2 ** patience[i].
         self._patience = np.ceil(np.log2(DRIFT / np.maximum(visits * math.log2(ranks.size), 1e-9))).astype(np.int8)
         self._due: dict[int, Array] = {}
 

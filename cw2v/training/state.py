@@ -124,5 +124,10 @@ class State:
             require(nodes < len(wv) and layer.tree.is_valid(), "its tree is not a tree over its keys")
         require(layer.tree or "tree.leaf_links" not in file, "its tree has no weights")
         history = [Epoch(**epoch) for epoch in file.description["history"]]
+        figures = [figure for epoch in history for figure in vars(epoch).values()]
+        require(all(isinstance(x, int | float) and not abs(x) >= 2**63 for x in figures), "its history is not numbers")
         numbers = {name: kind(file.description["numbers"][name]) for name, kind in NUMBERS.items()}
-        return cls(wv, vocabulary, layer, history, file.array("frozen", "I64", None), **numbers)
+        require(all(0 <= number < 2**63 for number in numbers.values()), "a number is out of range")
+        frozen = file.array("frozen", "I64", None)
+        require(((frozen >= 0) & (frozen < len(wv))).all(), "a frozen row is out of range")
+        return cls(wv, vocabulary, layer, history, frozen, **numbers)
