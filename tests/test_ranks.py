@@ -137,10 +137,10 @@ def test_merging_adds_up_few_visits_averages_many_and_lets_rare_rows_wait(script
         replicas = Replicas(cw2v.ranks.Ranks(comm), 8, [(inputs, visits), (outputs, visits)])
         inputs[:2, :2] += 1 + comm.rank
         inputs[2, 0] += 100
-        replicas.merge(1, 0.5, 1)
-        np.testing.assert_allclose(inputs[:3, :2], [[1.5, 3], [1 + comm.rank] * 2, [4, 0]], rtol=1e-5)
-        replicas.merge(None, 0.5, 1)
-        np.testing.assert_allclose(inputs[:3, :2], [[1.5, 3], [3, 3], [4, 0]], rtol=1e-5)
+        replicas.merge(1, 0.125, 1)
+        np.testing.assert_allclose(inputs[:3, :2], [[1.5, 3], [1 + comm.rank] * 2, [8, 0]], rtol=1e-5)
+        replicas.merge(None, 0.125, 1)
+        np.testing.assert_allclose(inputs[:3, :2], [[1.5, 3], [3, 3], [8, 0]], rtol=1e-5)
         """,
     )
 

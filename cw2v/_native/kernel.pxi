@@ -164,7 +164,8 @@ cdef class Kernel:
             + outputs * (sizeof(float*) + 1) + tokens * (sizeof(float*) + 2 * sizeof(uint32_t))
             + self.noise_size * sizeof(uint32_t))
         if memory == NULL:
-            raise MemoryError("no memory for a batch")
+            with gil:
+                raise MemoryError("no memory for a batch")
         batch.hidden = <float*>((<uintptr_t>memory + 63) // 64 * 64)
         batch.blocks = <Block*>(batch.hidden + rows * self.stride)
         batch.outputs = <float**>(batch.blocks + PLANNED)

@@ -26,3 +26,5 @@ cdef class KeyTable:
     cdef int32_t add(self, const unsigned char* key, Py_ssize_t length) except -1 nogil
     cdef int32_t add_integer(self, int64_t value) except -1 nogil
     cdef int32_t add_object(self, key) except -1
+    cdef object look_up(
+        self, const unsigned char* text, const int64_t* offsets, Py_ssize_t count, const int64_t* order, bint add)

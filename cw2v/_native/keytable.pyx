@@ -11,6 +11,7 @@ from libc.stdlib cimport free, realloc
 from libc.string cimport memcmp, memcpy, memset
 
 from cw2v._native.sampling cimport scramble
+from cw2v._native.tile cimport prefetch_read
 
 import ast
 
@@ -18,6 +19,9 @@ import numpy as np
 
 cdef extern from "Python.h":
     bint PyUnicode_IS_ASCII(object text)
+
+cdef enum:
+    AHEAD = 12  # A key's slot is prefetched this many keys before its turn.
 
 
 cdef inline uint64_t fingerprint_of(const unsigned char* key, Py_ssize_t length) noexcept nogil:
@@ -235,18 +239,28 @@ cdef class KeyTable:
                 out[i] = self.add_integer(values[i])
         return ids
 
+    cdef object look_up(
+        self, const unsigned char* text, const int64_t* offsets, Py_ssize_t count, const int64_t* order, bint add
+    ):
+        """The ids of packed keys, taken as they stand or in `order`. A missing one is added, or else gives -1."""
+        ids = np.empty(count, dtype=np.int32)
+        cdef int32_t[::1] out = ids
+        cdef Py_ssize_t i, key, length
+        with nogil:
+            for i in range(count):
+                key = min(i + AHEAD, count - 1) if order == NULL else order[min(i + AHEAD, count - 1)]
+                length = offsets[key + 1] - offsets[key]
+                prefetch_read(self.slots + home_slot(fingerprint_of(text + offsets[key], length), length, self.mask))
+                key = i if order == NULL else order[i]
+                length = offsets[key + 1] - offsets[key]
+                out[key] = self.add(text + offsets[key], length) if add else self.find(text + offsets[key], length)
+        return ids
+
     def add_packed(self, const unsigned char[::1] text, const int64_t[::1] offsets, const int64_t[::1] order=None):
         """The ids of packed keys, which are added as they stand or in the given order."""
-        ids = np.empty(offsets.shape[0] - 1, dtype=np.int32)
-        cdef int32_t[::1] out = ids
-        cdef const unsigned char* start = start_of(text)
-        cdef Py_ssize_t i, key
-        cdef bint ordered = order is not None
-        with nogil:
-            for i in range(out.shape[0]):
-                key = order[i] if ordered else i
-                out[key] = self.add(start + offsets[key], offsets[key + 1] - offsets[key])
-        return ids
+        cdef Py_ssize_t count = offsets.shape[0] - 1
+        cdef const int64_t* first = &order[0] if order is not None and count else NULL
+        return self.look_up(start_of(text), &offsets[0], count, first, True)
 
     def add_rows(self, const int32_t[:, ::1] rows):
         """The id of each row, whose bytes are the key. Read such keys back with `packed`."""
@@ -259,15 +273,7 @@ cdef class KeyTable:
 
     def ids_of(self, KeyTable other not None, bint add=False):
         """The id here of each key of `other`. A missing key is added, or else gives -1."""
-        ids = np.empty(other.size, dtype=np.int32)
-        cdef int32_t[::1] out = ids
-        cdef const unsigned char* key
-        cdef Py_ssize_t i, length
-        with nogil:
-            for i in range(other.size):
-                key, length = other.text + other.offsets[i], other.offsets[i + 1] - other.offsets[i]
-                out[i] = self.add(key, length) if add else self.find(key, length)
-        return ids
+        return self.look_up(other.text, other.offsets, other.size, NULL, add)
 
     def keys(self, ids=None):
         """The keys with these ids, or all of them, as Python objects."""
