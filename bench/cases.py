@@ -10,7 +10,7 @@ from bench.harness import as_flags, run_function
 from bench.word2vec import EQUAL, MODES
 
 # Times gensim's speed, from start to finish.
-TRAINING_TARGET, SMALL_PROCESS_TARGET, LARGE_VOCABULARY_TARGET = 4, 2, 10
+TRAINING_TARGET, SMALL_PROCESS_TARGET = 4, 2
 SMALL_TOKENS = 60_000
 VARIATIONS = {"vector_size": (32, 128, 300), "window": (2, 15), "negative": (1, 15, 25), "workers": (1, 8)}
 SHAPES = ["sentences of 3", "one line", "non-English", "compressed", "30 words", "2M words"]
@@ -65,10 +65,8 @@ class Bench:
                 for value in values:
                     yield self.training(f"{mode}, {name} {value}", self.tokens, "plain", base | {name: value}, *targets)
             for shape in SHAPES:
-                is_wide = shape == "2M words"
-                settings = base | {"min_count": 1, "epochs": 1} if is_wide else base
-                target = LARGE_VOCABULARY_TARGET if is_wide and base["sg"] else TRAINING_TARGET
-                yield self.training(f"{mode}, {shape}", self.tokens, shape, settings, target, TRAINING_TARGET)
+                settings = base | {"min_count": 1, "epochs": 1} if shape == "2M words" else base
+                yield self.training(f"{mode}, {shape}", self.tokens, shape, settings, *targets)
 
     def other_cases(self, size: str) -> Iterator[Case]:
         tokens, rows, nodes = (self.tokens, 100_000, 5000) if size == "large" else (SMALL_TOKENS, 2000, 200)

@@ -16,6 +16,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 # These pin an old BLAS kernel on some machines, which would slow the peers.
 ENVIRONMENT = {k: v for k, v in os.environ.items() if k not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")}
+ENVIRONMENT.pop("PYTHONDONTWRITEBYTECODE", None)  # The peers, being installed, have their bytecode.
 
 
 def run_command(command: list, **environment: str) -> tuple[dict, str]:

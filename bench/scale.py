@@ -13,10 +13,11 @@ from pathlib import Path
 import numpy as np
 
 from bench import inputs
-from bench.harness import ROOT, as_flags, print_machine, print_table, run_command, run_cw2v, run_function
-from bench.word2vec import EQUAL, MODES, SCORES, score
+from bench.harness import ROOT, as_flags, print_machine, print_table, run_command, run_cw2v, run_function, speed_row
+from bench.word2vec import EQUAL, MODES, SCORES, score, train
 
 TIME_TARGET, PRIVATE_MB_TARGET = 11, 500  # For ten times the corpus.
+VOCABULARY_TARGET = 10  # Times gensim's speed, with 2M words.
 QUALITY_TARGET, RANK_SPEED_TARGET = 2, 1.5
 
 
@@ -52,6 +53,16 @@ def tail(options: argparse.Namespace, folder: Path) -> None:
     runs = {distinct: run_function(count_tail, distinct) for distinct in (5_000_000, 50_000_000)}
     rows = [[f"{n:,}", f"{run['process']:.1f}", f"{run['private MB']:.0f}", run["exact"]] for n, run in runs.items()]
     print_table(["distinct tokens", "seconds", "private MB", "exact counts"], rows)
+
+
+def vocabulary(options: argparse.Namespace, folder: Path) -> None:
+    """Training alone, for one epoch of 10M generated tokens."""
+    corpus = inputs.text(options.corpus, folder, 0, "2M words")
+    settings = EQUAL | MODES["sg"] | {"min_count": 1, "epochs": 1, "workers": 2}
+    times = [
+        run_function(train, side, "file", corpus, settings, folder / "model")["training"] for side in ("gensim", "cw2v")
+    ]
+    print_table(["", "gensim s", "cw2v s", "ratio", "target"], [speed_row("2M words", *times, VOCABULARY_TARGET)])
 
 
 def pairs_found(wv, keys: np.ndarray) -> float:
@@ -164,7 +175,7 @@ def ranks(options: argparse.Namespace, folder: Path) -> None:
     print(f"\ntargets: scores within {QUALITY_TARGET} of one rank's; two ranks {RANK_SPEED_TARGET} times as fast")
 
 
-CHECKS = {check.__name__: check for check in (length, tail, huge, kills, ranks)}
+CHECKS = {check.__name__: check for check in (length, tail, vocabulary, huge, kills, ranks)}
 
 
 def main() -> None:

@@ -126,7 +126,7 @@ class Config(Seeded):
     min_alpha: float = setting(1e-4, float, "the last learning rate")
     epochs: int | None = setting(None, int, "passes over the data (default: chosen from its size)", 1)
     workers: int | None = setting(None, int, "threads (default: all usable CPUs)", 1, 4096, special=(-1,))
-    batch_words: int | None = setting(None, int, "tokens in a batch, held to 4,096-40,000 (default: chosen)", 1)
+    batch_words: int | None = setting(None, int, "tokens in a batch, held to about 4,000-40,000 (default: chosen)", 1)
     compute_loss: int = setting(1, bool, "accepted from gensim; the loss is always computed")
 
     def __post_init__(self) -> None:

@@ -23,6 +23,7 @@ include "hot_rows.pxi"
 
 cdef enum:
     PLANNED = 1024      # Output rows planned before they are run.
+    CACHED = 28_000     # Floats that stay in a core's cache while other rows pass through.
     REACH = 8           # A batch looks this many windows beyond its ends, since subsampling thins them.
 
 
@@ -98,7 +99,8 @@ cdef class Kernel:
         self.window = window
         self.negative = negative
         self.noise_uses = noise_uses
-        self.noise_size = max(256, 32 * negative)
+        # A negative comes round again when the window has moved on, and if possible while it is still in cache.
+        self.noise_size = max(1, negative) * min(48, max(16, 3 * window, CACHED // (self.stride * max(1, negative))))
         self.widest = min(widest, TILE_INPUTS)
         self.skip_gram = skip_gram
         self.hierarchical = path_links is not None

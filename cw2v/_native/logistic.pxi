@@ -13,7 +13,7 @@ from cw2v._native.tile cimport TILE_INPUTS, TILE_OUTPUTS
 cdef enum:
     TABLE_SIZE = 1024
     TABLE_RANGE = 8   # The table covers -8 < z < 8.
-    LOOKAHEAD = 18    # An output row is prefetched this many rows before its use.
+    LOOKAHEAD = 12    # An output row is prefetched this many rows before its use, or half as many if rows are long.
 
 
 cdef struct Logistic:
@@ -69,7 +69,7 @@ cdef inline float learn_tile(
             slot = slots[i * n + j] ^ mirror[j]
             steps[i * n + j] = rate[j] * logistic_table[slot].error
             losses[j] += logistic_table[slot].loss if slot else fabsf(scores[i * n + j])
-    update_tile(inputs, m, outputs, n, size, steps, outputs + LOOKAHEAD)
+    update_tile(inputs, m, outputs, n, size, steps, outputs + (LOOKAHEAD if size <= 160 else LOOKAHEAD // 2))
     for j in range(n):
         loss += losses[j]
     return loss

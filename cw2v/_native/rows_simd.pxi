@@ -15,7 +15,7 @@ cdef extern from "simd.h" nogil:
     void store_sums(float* out, vec a, vec b, vec c, vec d)
 
 cdef enum:
-    RUN = 6  # Vectors of a row that CBOW holds in registers at once.
+    RUN = 13  # The most vectors of a row that CBOW holds in registers at once.
 
 
 cdef inline void score_inputs(
@@ -101,7 +101,7 @@ cdef inline void update_tile(
         upcoming = NULL
 
 
-cdef inline void sum_columns(
+cdef inline Py_ssize_t sum_columns(
     float* out, float* copy, float** rows, Py_ssize_t count, float scale, Py_ssize_t at, int n
 ) noexcept nogil:
     cdef vec total[RUN]
@@ -114,6 +114,7 @@ cdef inline void sum_columns(
     for j in range(n):
         store(out + at + j * LANES, total[j] * splat(scale))
         store(copy + at + j * LANES, total[j] * splat(scale))
+    return at + n * LANES
 
 
 cdef inline void sum_rows(
@@ -122,14 +123,16 @@ cdef inline void sum_rows(
     """out = copy = scale * sum(rows)."""
     cdef Py_ssize_t at = 0
     while at + (RUN - 1) * LANES < size:
-        sum_columns(out, copy, rows, count, scale, at, RUN)
-        at += RUN * LANES
+        at = sum_columns(out, copy, rows, count, scale, at, RUN)
+    while at + 6 * LANES < size:
+        at = sum_columns(out, copy, rows, count, scale, at, 7)
+    while at + 2 * LANES < size:
+        at = sum_columns(out, copy, rows, count, scale, at, 3)
     while at < size:
-        sum_columns(out, copy, rows, count, scale, at, 1)
-        at += LANES
+        at = sum_columns(out, copy, rows, count, scale, at, 1)
 
 
-cdef inline void spread_columns(
+cdef inline Py_ssize_t spread_columns(
     float** rows, Py_ssize_t count, float* after, float* before, float scale, Py_ssize_t at, int n
 ) noexcept nogil:
     cdef vec change[RUN]
@@ -141,6 +144,7 @@ cdef inline void spread_columns(
         row = rows[i] + at
         for j in range(n):
             store(row + j * LANES, load(row + j * LANES) + change[j])
+    return at + n * LANES
 
 
 cdef inline void spread_change(
@@ -149,11 +153,13 @@ cdef inline void spread_change(
     """Each of the rows += scale * (after - before). May overwrite `after`."""
     cdef Py_ssize_t at = 0
     while at + (RUN - 1) * LANES < size:
-        spread_columns(rows, count, after, before, scale, at, RUN)
-        at += RUN * LANES
+        at = spread_columns(rows, count, after, before, scale, at, RUN)
+    while at + 6 * LANES < size:
+        at = spread_columns(rows, count, after, before, scale, at, 7)
+    while at + 2 * LANES < size:
+        at = spread_columns(rows, count, after, before, scale, at, 3)
     while at < size:
-        spread_columns(rows, count, after, before, scale, at, 1)
-        at += LANES
+        at = spread_columns(rows, count, after, before, scale, at, 1)
 
 
 cdef inline void add_row(float* out, const float* row, float scale, Py_ssize_t size) noexcept nogil:

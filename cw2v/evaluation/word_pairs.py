@@ -1,7 +1,7 @@
 """Agreement with people's ratings of how alike two words are."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,10 +12,32 @@ from cw2v.formats.delimited import as_number, read_rows
 from cw2v.search import unit
 
 
+class Correlation(NamedTuple):
+    """As SciPy gives it. Importing `scipy.stats` would take far longer than the evaluation."""
+
+    statistic: float
+    pvalue: float
+
+    @property
+    def correlation(self) -> float:
+        return self.statistic
+
+    @classmethod
+    def of(cls, a: Array, b: Array) -> "Correlation":
+        from scipy.special import betainc
+
+        r = float(np.corrcoef(a, b)[0, 1])
+        return cls(r, float(betainc(len(a) / 2 - 1, 0.5, 1 - r * r)) if len(a) > 2 else 1.0)
+
+
+def mean_ranks(values: Array) -> Array:
+    ordered = np.sort(values)
+    return (np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")) / 2
+
+
 class PairScore(NamedTuple):
-    pearson: Any
-    """SciPy's result: (statistic, pvalue)."""
-    spearman: Any
+    pearson: Correlation
+    spearman: Correlation
     oov_ratio: float
     """The percentage of pairs that have an unknown word."""
 
@@ -44,8 +66,6 @@ def evaluate_pairs(
     case_insensitive: bool,
     unknown_is_zero: bool,
 ) -> PairScore:
-    from scipy import stats
-
     fold = folding(case_insensitive)
     rows = first_rows(list(map(fold, keys)))
     pairs = read_pairs(path, delimiter, encoding)
@@ -57,5 +77,11 @@ def evaluate_pairs(
     cosines[known] = (unit(vectors[found[known, 0]]) * unit(vectors[found[known, 1]])).sum(axis=1)
     used = known | unknown_is_zero
     ratings, cosines = np.array([pair[2] for pair in pairs])[used], cosines[used]
+    if not (np.ptp(ratings) and np.ptp(cosines)):
+        raise ValueError(
+            f"{path}: the scores of its pairs, or their cosines, are all equal, so there is no correlation"
+        )
     unknown = 100 * float((~known).mean())
-    return PairScore(stats.pearsonr(ratings, cosines), stats.spearmanr(ratings, cosines), unknown)
+    return PairScore(
+        Correlation.of(ratings, cosines), Correlation.of(mean_ranks(ratings), mean_ranks(cosines)), unknown
+    )

@@ -62,7 +62,7 @@ class Driver:
         self._source = source
         self._schedule = schedule
         self._seed = seed
-        self._threads = min(threads, batches)
+        self._threads = threads
         self._pool = ThreadPoolExecutor(self._threads, "cw2v")
         self._shuffled: tuple[int, list[int], int] = (-1, [], 0)
         self._pausing = False

@@ -11,7 +11,7 @@ import numpy as np
 from cw2v._native.deltas import apply_deltas, take_deltas
 from cw2v.arrays import Array, row_blocks
 from cw2v.ranks import Ranks
-from cw2v.training.sources import SHORTEST_BATCH
+from cw2v.training.sources import SHORT_BATCH
 
 ROUNDS = 1000  # In a whole run, unless that makes them too short or too long.
 LONGEST_ROUND = 200_000  # Tokens for each thread.
@@ -25,7 +25,7 @@ MESSAGE = 1 << 18  # Values, few enough to stay in cache.
 
 def round_count(tokens: int, epochs: int, threads: int) -> int:
     """The rounds in an epoch, given the tokens and threads of all ranks together."""
-    length = min(max(tokens * epochs // ROUNDS // threads, SHORTEST_BATCH), LONGEST_ROUND)
+    length = min(max(tokens * epochs // ROUNDS // threads, SHORT_BATCH), LONGEST_ROUND)
     return -(-tokens // (length * threads))
 
 

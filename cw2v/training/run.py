@@ -33,7 +33,7 @@ def plan(source: Source, schedule: Schedule, config: Config, threads: int, ranks
     ours = source.tokens, threads, source.fingerprint() if call.checkpoint.path else 0
     all_tokens, all_threads, checksums = zip(*ranks.gather(ours), strict=True)
     tokens, threads = sum(all_tokens), sum(all_threads)
-    length = batch_length(config.batch_words, tokens, schedule.epochs, threads)
+    length = batch_length(config, tokens, schedule.epochs, threads)
     rounds = source.batch_count(length) if ranks.size == 1 else round_count(tokens, schedule.epochs, threads)
     return Position(schedule, length, rounds, ranks.size, checksum([np.array(checksums)]))
 
@@ -69,7 +69,7 @@ class Run:
             sharing = choose_sharing(source, batches, rows, traffic.keep, config, schedule.epochs, self.threads)
             kernel = make_kernel(config, inputs, state.layer, traffic, rows, sharing, state.frozen)
             replicas = None if ranks.size == 1 else self._replicas(inputs, traffic, tokens / position.rounds)
-            with Driver(kernel, source, batches, schedule, (config.seed, ranks.rank), self.threads) as driver:
+            with Driver(kernel, source, batches, schedule, (config.seed, ranks.rank), sharing.threads) as driver:
                 self._epochs(driver, replicas, signals, progress)
             if first_bad_row(state.wv.vectors) is not None:
                 raise diverged(schedule.alpha)

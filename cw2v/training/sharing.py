@@ -7,7 +7,7 @@ import numpy as np
 from cw2v.arrays import Array
 from cw2v.config import Config
 from cw2v.corpus.stream import BREAK
-from cw2v.training.sources import Source
+from cw2v.training.sources import BATCHES_EACH, Source
 
 MOST_SHARERS = 20
 
@@ -47,9 +47,9 @@ def repeat_rate(source: Source, batches: int, rows: Array, keep: Array, window: 
 def choose_sharing(
     source: Source, batches: int, rows: Array, keep: Array, config: Config, epochs: int, threads: int
 ) -> Sharing:
-    threads = min(threads, batches)
-    is_long = threads > 1 and batches * epochs >= 100 * threads
-    private_tokens = source.tokens / batches if is_long else 0
+    # With fewer batches, copies of the hot rows would be too stale; without copies, threads slow each other down.
+    threads = max(1, min(threads, batches, batches * epochs // BATCHES_EACH))
+    private_tokens = source.tokens / batches if threads > 1 else 0
     full = Sharing(private_tokens=private_tokens, threads=threads)
     if not config.negative:
         return full

@@ -3,11 +3,13 @@
 from typing import Protocol
 
 from cw2v.arrays import Array, equal_part
+from cw2v.config import Config
 from cw2v.corpus.shares import Share
 from cw2v.graph import Walks
 from cw2v.ranks import Ranks
 
-SHORTEST_BATCH, LONGEST_BATCH = 4096, 40_000
+SHORT_BATCH, LONGEST_BATCH = 4096, 40_000
+BATCHES_EACH = 100  # The fewest in a run for each thread.
 
 
 class Source(Protocol):
@@ -26,14 +28,16 @@ class Source(Protocol):
         """A checksum of the data."""
 
 
-def batch_length(batch_words: int | None, tokens: int, epochs: int, threads: int) -> int:
+def batch_length(config: Config, tokens: int, epochs: int, threads: int) -> int:
     """The tokens in a batch.
 
     Long batches exchange hot rows less often, which is faster, but those rows grow stale. So the batches
-    in flight make up a thousandth of the run, and each thread has several in an epoch.
+    in flight make up a thousandth of the run, and each thread has several in an epoch. Only a run that is too small
+    to give each thread its share gets batches below SHORT_BATCH, down to one that still has 5,000 context words.
     """
+    shortest = min(max(tokens * epochs // (threads * BATCHES_EACH), 5120 // config.radius, 64), SHORT_BATCH)
     chosen = min(tokens * epochs // 1000, tokens // 16) // threads
-    return min(max(batch_words or chosen, SHORTEST_BATCH), LONGEST_BATCH)
+    return min(max(config.batch_words or chosen, shortest), LONGEST_BATCH)
 
 
 class CorpusSource:

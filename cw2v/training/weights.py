@@ -6,17 +6,20 @@ import numpy as np
 
 from cw2v.arrays import Array, is_padded, padded_zeros, row_blocks
 from cw2v.config import Config
+from cw2v.threads import for_each
 from cw2v.training.tree import Tree
 
 
 def initial_vectors(first_row: int, rows: int, size: int, seed: int) -> Array:
     """Uniform in [-1 / size, 1 / size)."""
     vectors = np.empty((rows, size), dtype=np.float32)
-    random = np.random.default_rng([seed, first_row])
-    for block in row_blocks(rows, size):
-        random.random(out=vectors[block], dtype=np.float32)
+
+    def fill(block: slice) -> None:
+        np.random.default_rng([seed, first_row + block.start]).random(out=vectors[block], dtype=np.float32)
         vectors[block] -= 0.5
         vectors[block] *= 2 / size
+
+    for_each(fill, row_blocks(rows, size))
     return vectors
 
 
@@ -26,7 +29,7 @@ def padded(matrix: Array | None, rows: int, size: int) -> Array:
         return matrix
     result = padded_zeros(rows, size)
     if matrix is not None:
-        result[: len(matrix), :size] = matrix[:, :size]
+        for_each(lambda block: np.copyto(result[block, :size], matrix[block, :size]), row_blocks(len(matrix), size))
     return result
 
 

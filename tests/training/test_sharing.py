@@ -20,7 +20,8 @@ def test_negatives_are_shared_less_where_tokens_repeat():
     assert (varied.widest, varied.noise_uses, repetitive.widest, repetitive.noise_uses) == (20, 4, 4, 1)
 
 
-def test_hot_rows_are_copied_only_by_several_threads_in_a_long_run():
+def test_a_short_run_uses_fewer_threads_and_several_copy_hot_rows():
+    assert [sharing_for(5000, epochs, 8).threads for epochs in (1, 30, 100)] == [1, 3, 8]
     assert sharing_for(5000, 100, 2).private_tokens > 0
     assert sharing_for(5000, 100, 1).private_tokens == sharing_for(5000, 1, 2).private_tokens == 0
     visits = np.array([100, 10, 1, 50])
