@@ -1,4 +1,4 @@
-"""Finding, opening and safely writing files."""
+"""Finding and reading files."""
 
 import bz2
 import errno
@@ -7,9 +7,6 @@ import gzip
 import io
 import lzma
 import os
-import shutil
-import stat
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -72,7 +69,8 @@ def unpacking(name: object) -> Iterator[None]:
 
 def open_members(path: PathLike) -> Iterator[tuple[str, IO[bytes]]]:
     """The name and unpacked content of a file, or of each file in a zip archive."""
-    suffix = Path(path).suffix.lower()
+    path = Path(path).expanduser()
+    suffix = path.suffix.lower()
     with unpacking(path):
         if suffix != ".zip":
             with OPENERS.get(suffix, open)(path, "rb") as stream:
@@ -158,58 +156,7 @@ def text_lines(path: PathLike, encoding: str = "utf-8") -> list[str]:
     return "".join(text_blocks(path, encoding)).split("\n")[:-1]
 
 
-def check_writable(path: PathLike) -> Path:
-    """The real path of an output file. Call it before long work, to fail early."""
-    target = Path(os.path.realpath(Path(path).expanduser()))
-    if target.is_dir():
-        raise IsADirectoryError(errno.EISDIR, "the output is a folder; name a file", str(path))
-    if target.exists() and not target.is_file():
-        raise OSError(errno.EINVAL, "the output is not a regular file", str(path))
-    if not target.parent.is_dir():
-        raise FileNotFoundError(errno.ENOENT, "the output's folder does not exist", str(path))
-    if not os.access(target.parent, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
-        raise PermissionError(errno.EACCES, "no permission to write", str(path))
-    return target
-
-
-@contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
-    """Give a temporary path that replaces `path` once it is written and synced, or else is removed."""
-    target = check_writable(path)
-    # In a folder of its own, which also catches the temporary files of whatever library does the writing.
-    with tempfile.TemporaryDirectory(".tmp", scratch_prefix(target), target.parent) as folder:
-        temporary = Path(folder, "new")
-        temporary.touch()
-        mode = stat.S_IMODE((target if target.exists() else temporary).stat().st_mode)
-        yield temporary
-        with temporary.open("rb+") as written:
-            os.fsync(written.fileno())
-        temporary.chmod(mode)
-        temporary.replace(target)
-
-
-def scratch_prefix(target: Path) -> str:
-    return f".{target.name[:50]}.{zlib.crc32(os.fsencode(target.name)):08x}."
-
-
-def remove_leftovers(target: Path) -> None:
-    """Remove what `replacing` left beside a file when its process was killed."""
-    for folder in target.parent.glob(f"{glob.escape(scratch_prefix(target))}*.tmp"):
-        shutil.rmtree(folder, ignore_errors=True)
-
-
 def content_suffix(path: PathLike) -> str:
     """The ending that says what a file holds: ".txt" for "a.txt" and for "a.txt.gz"."""
     name = PurePath(os.fspath(path).lower())
     return (name.with_suffix("") if name.suffix in OPENERS else name).suffix
-
-
-@contextmanager
-def writing(path: PathLike) -> Iterator[IO[bytes]]:
-    """Open a file to be written as `replacing` does it, and compressed if its name says so."""
-    suffix = Path(path).suffix.lower()
-    if suffix == ".zip":
-        raise ValueError(f"cannot write {path}: to compress, end the name with .gz, .bz2 or .xz")
-    level = {"compresslevel": 6} if suffix == ".gz" else {}  # As the gzip command; 9 is far slower.
-    with replacing(path) as temporary, OPENERS.get(suffix, open)(temporary, "wb", **level) as file:
-        yield file

@@ -1,18 +1,18 @@
 """How much memory this process can still get."""
 
-from contextlib import suppress
-from pathlib import Path
+import os
 
-CGROUP = Path("/sys/fs/cgroup")
+from cw2v import cgroups
 
 
 def available_memory() -> int:
-    """In bytes: what the machine has free or can free, within the limit of this process's container."""
+    """In bytes: what the machine has free or can free, within this process's limits. CW2V_MEMORY_GB overrides it."""
     import psutil
 
+    if given := os.environ.get("CW2V_MEMORY_GB"):
+        return int(float(given) * 1e9)
     available = psutil.virtual_memory().available
-    with suppress(OSError, ValueError):  # No cgroup, or a limit of "max".
-        limit = int((CGROUP / "memory.max").read_text())
-        used = dict(line.split() for line in (CGROUP / "memory.stat").read_text().splitlines())
+    for folder, (limit,) in cgroups.limits("memory.max"):
+        used = dict(line.split() for line in (folder / "memory.stat").read_text().splitlines())
         available = min(available, limit - int(used["anon"]))
     return max(available, 0)

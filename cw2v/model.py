@@ -16,9 +16,10 @@ from cw2v.formats.model_file import reading_model_file
 from cw2v.plots import draw
 from cw2v.plots.charts import loss_chart
 from cw2v.ranks import Ranks
+from cw2v.threads import thread_count
 from cw2v.training.budget import check_fits
 from cw2v.training.call import Call, Options
-from cw2v.training.checkpoint import FREE_SETTINGS, Checkpoint
+from cw2v.training.checkpoint import Checkpoint, binding_settings
 from cw2v.training.driver import Epoch
 from cw2v.training.report import UpdateReport
 from cw2v.training.run import Run, plan
@@ -43,7 +44,10 @@ class Model(ABC):
         self._ranks = Ranks(comm)
         with self._ranks.together():
             hooks_by_event(self.callbacks)
-            self.config = self.config_type().changed(**Checkpoint(**self._saving).settings | settings)
+            saved = self._checkpoint(self._saving).settings
+            if saved and settings.get("seed") is None:
+                settings.pop("seed", None)
+            self.config = self.config_type().changed(**saved | settings)
             self.seed = self._ranks.gather(self.config.seed)[0]  # With seed=None, each rank has drawn its own.
         self._state = State(KeyedVectors(self.config.vector_size))
 
@@ -84,7 +88,7 @@ class Model(ABC):
     @property
     def workers(self) -> int:
         """The number of threads, given or chosen."""
-        return self._ranks.cpus if self.config.workers in (None, -1) else self.config.workers or 1
+        return thread_count(self.config.workers, self._ranks.cpus)
 
     def __getattr__(self, name: str) -> Any:
         if name in self.config_type.rules():
@@ -179,9 +183,19 @@ class Model(ABC):
                 return model
         raise FormatError(f"{path} holds a {kind}, not a {cls.__name__}: open it with {kind}.load")
 
+    @classmethod
+    def _kind(cls) -> str:
+        return next(base.__name__ for base in cls.__mro__ if Model in base.__bases__)
+
     def _description(self) -> dict[str, Any]:
-        kind = next(base.__name__ for base in type(self).__mro__ if Model in base.__bases__)
-        return {"kind": kind, "config": vars(self.config)}
+        return {"kind": self._kind(), "config": vars(self.config)}
+
+    def _checkpoint(self, options: dict[str, Any]) -> Checkpoint:
+        checkpoint = Checkpoint(**options)
+        checkpoint.check_kind(self._kind())
+        if not self._ranks.agree((checkpoint.path is None, checkpoint.position)):
+            raise ValueError(f"the ranks do not see the same checkpoint, {checkpoint.path}: put it on a shared disk")
+        return checkpoint
 
     def _check_idle(self) -> None:
         if self._training:
@@ -199,18 +213,15 @@ class Model(ABC):
             named = {"epochs": epochs, "alpha": alpha, "min_alpha": min_alpha}
             config = self.config.changed(**{name: value for name, value in named.items() if value is not None})
             given = {name: getattr(config, name) for name, value in named.items() if value is not None}
-            if not self._ranks.agree(
-                {name: value for name, value in vars(config).items() if name not in FREE_SETTINGS}
-            ):
+            if not self._ranks.agree(binding_settings(config)):
                 raise ValueError("the ranks have different settings: make the same call on each")
             rest: dict[str, Any] = self._saving | dict(options)
             hooks = hooks_by_event(list(rest.pop("callbacks", None) or ()) or self.callbacks)
-            call = Call(given, hooks, rest.pop("progress", self.progress), Checkpoint(**rest))
-            call.checkpoint.check_settings(self.config, given)
-            yield call
+            progress, checkpoint = rest.pop("progress", self.progress), self._checkpoint(rest)
+            yield Call(given, hooks, progress, checkpoint, checkpoint.resumed_state(self._state, self.config, given))
 
     def _grow(self, state: State, vocabulary: Vocabulary) -> None:
-        check_fits(vocabulary.counts, self.config, self._ranks, state.nbytes)
+        check_fits(state, vocabulary.counts, self.config, self._ranks)
         state.grow(vocabulary, self.seed)
 
     def _fit(self, source: Source, rows: Array, call: Call) -> tuple[int, int]:
@@ -219,7 +230,7 @@ class Model(ABC):
         epochs = config.epochs or self.epochs
         schedule = Schedule(config.alpha or self._default_alpha(epochs), config.min_alpha, epochs, len(self.history))
         planned = plan(source, schedule, config, self.workers, self._ranks, call)
-        position, self._state = call.checkpoint.start(planned, self._state, self._ranks)
+        position, self._state = call.checkpoint.start(planned, self._ranks), call.resumed or self._state
         self._saving.pop("resume", None)
         self._state.run_start = position.schedule.first_epoch
         notify = partial(self._notify, call)
@@ -228,7 +239,7 @@ class Model(ABC):
             if not notify("on_train_begin"):
                 self._check_vector_size()
                 self._state.check_finite()
-                check_fits(self.vocabulary.counts, self.config, self._ranks, self._state.nbytes)
+                check_fits(self._state, self.vocabulary.counts, self.config, self._ranks, call.is_watched)
                 run = Run(
                     self._state, self.config, position, self.workers, self._ranks, call, self._description(), notify
                 )

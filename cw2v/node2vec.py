@@ -6,7 +6,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from cw2v.arrays import Key
+from cw2v.arrays import Array, Key
 from cw2v.config import Node2VecConfig
 from cw2v.errors import CorpusError
 from cw2v.evaluation.links import LinkScore, hold_out_edges, score_links
@@ -76,20 +76,24 @@ class Node2Vec(Model):
         visits = walks.visits(self.workers)
         steps = int(visits.sum())
         visits[isolated] = 0
+        if not call.resumed:  # That has counted this graph already.
+            self._admit(graph, visits, len(graph.adjacency.targets) / int((~isolated).sum()))
+        rows = np.where(isolated, -1, (call.resumed or self._state).vocabulary.rows_of(graph.table))
+        return self._fit(WalkSource(walks, steps, self._ranks), rows, call)
+
+    def _admit(self, graph: Graph, visits: Array, mean_degree: float) -> None:
         self._state.adopt_added_keys()
         vocabulary = self.vocabulary.counted(graph.table, visits).admitted(self.min_count, self.max_final_vocab)
         if np.count_nonzero(vocabulary.counts) < 2:
             raise CorpusError(f"fewer than two nodes are visited min_count={self.min_count} times: lower it")
         self._grow(self._state, vocabulary)
-        self._state.mean_degree = len(graph.adjacency.targets) / int((~isolated).sum())
+        self._state.mean_degree = mean_degree
         if untrained := self.untrained:
             warnings.warn(
                 f"{len(untrained):,} of {len(vocabulary):,} nodes, such as {untrained[0]!r}, have no edge to "
                 "another node, so their vectors stay random; model.untrained lists them",
-                stacklevel=4,
+                stacklevel=5,
             )
-        rows = np.where(isolated, -1, vocabulary.rows_of(graph.table))
-        return self._fit(WalkSource(walks, steps, self._ranks), rows, call)
 
 
 def as_graph(source: Any, encoding: str = "utf-8") -> Graph:

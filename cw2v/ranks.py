@@ -4,10 +4,12 @@ import os
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
+from signal import SIGINT
 from typing import Any, TypeVar
 
 from cw2v.arrays import Array
 from cw2v.errors import RankError
+from cw2v.signals import HeldSignals
 from cw2v.threads import available_cpus, cpu_numbers
 
 Value = TypeVar("Value")
@@ -40,10 +42,11 @@ class Ranks:
         """Every rank's value."""
         if self.size == 1:
             return [value]
-        messages = self.comm.allgather((None, value))
-        for rank, (failure, _) in enumerate(messages):
-            if failure is not None:
-                raise told(RankError(f"rank {rank} of {self.size} failed: {failure}"))
+        with HeldSignals(SIGINT):
+            messages = self.comm.allgather((None, value))
+            for rank, (failure, _) in enumerate(messages):
+                if failure is not None:
+                    raise told(RankError(f"rank {rank} of {self.size} failed: {failure}"))
         return [value for _, value in messages]
 
     def agree(self, value: object) -> bool:
@@ -61,11 +64,13 @@ class Ranks:
         """A block that fails on every rank if it fails on one. Blocks may nest."""
         try:
             yield
-            self.gather(None)
         except BaseException as error:
             if self.size > 1 and not hasattr(error, "told_to_ranks"):
-                self.comm.allgather((str(told(error)) or type(error).__name__, None))
+                with HeldSignals(SIGINT):
+                    self.comm.allgather((str(told(error)) or type(error).__name__, None))
+                    raise
             raise
+        self.gather(None)
 
 
 def told(error: BaseException) -> BaseException:

@@ -1,6 +1,7 @@
 """Arrays that move to disk when they outgrow memory."""
 
 import tempfile
+from pathlib import Path
 from typing import IO
 
 import numpy as np
@@ -17,9 +18,9 @@ class Spool:
     The file has no name, so the system removes it however the process ends.
     """
 
-    def __init__(self, dtype: DTypeLike, on_disk: bool = False) -> None:
+    def __init__(self, dtype: DTypeLike, on_disk: bool = False, folder: Path | None = None) -> None:
         self.length = 0
-        self._dtype = dtype
+        self._dtype, self._folder = dtype, folder
         self._budget = 0 if on_disk else MEMORY_BUDGET
         self._memory = bytearray()
         self._file: IO[bytes] | None = None
@@ -29,12 +30,14 @@ class Spool:
         self._memory += np.ascontiguousarray(values, self._dtype).data
         if self._file or len(self._memory) > self._budget:
             try:
-                self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
+                self._file = self._file or tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
                 self._file.write(self._memory)
                 self._file.flush()
             except OSError as error:
-                advice = f"{error.strerror}, for a temporary file: set TMPDIR to a folder with room"
-                raise OSError(error.errno, advice, tempfile.gettempdir()) from error
+                cause = f"{error.strerror}, for a temporary file" + ": set TMPDIR to a folder with room" * (
+                    not self._folder
+                )
+                raise OSError(error.errno, cause, str(self._folder or tempfile.gettempdir())) from error
             self._memory = bytearray()
         self.length += values.size
         return slice(self.length - values.size, self.length)
@@ -46,11 +49,11 @@ class Spool:
             return np.asarray(np.memmap(self._file, self._dtype, "r"))
 
 
-def contiguous(matrix: Array) -> Array:
+def contiguous(matrix: Array, folder: Path | None = None) -> Array:
     """The matrix without gaps between its rows. A large copy is made on disk."""
     if matrix.flags.c_contiguous:
         return matrix
-    spool = Spool(matrix.dtype)
+    spool = Spool(matrix.dtype, folder=folder)
     for block in row_blocks(*matrix.shape):
         spool.append(matrix[block].ravel())
     return spool.finish().reshape(matrix.shape)

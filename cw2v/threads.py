@@ -5,10 +5,10 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import TypeVar
+
+from cw2v import cgroups
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -16,11 +16,8 @@ Result = TypeVar("Result")
 
 @cache
 def cpu_quota() -> float:
-    """The CPUs' worth of time that this process's container is allowed."""
-    with suppress(OSError, ValueError):  # No cgroup, or a quota of "max".
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-        return math.ceil(quota / period)
-    return math.inf
+    """The CPUs' worth of time that this process is allowed."""
+    return min((math.ceil(quota / period) for _, (quota, period) in cgroups.limits("cpu.max")), default=math.inf)
 
 
 def cpu_numbers() -> set[int]:
@@ -33,15 +30,15 @@ def available_cpus() -> int:
     return int(min(len(cpu_numbers()), cpu_quota()))
 
 
-def thread_count(workers: int | None) -> int:
-    return available_cpus() if workers in (None, -1) else workers or 1
+def thread_count(workers: int | None, cpus: int) -> int:
+    return cpus if workers in (None, -1) else workers or 1
 
 
 def ordered_map(
     function: Callable[[Item], Result], items: Iterable[Item], workers: int | None = None
 ) -> Iterator[Result]:
     """`map` on threads. Unlike `Executor.map` it reads only a little ahead, so memory stays bounded."""
-    threads = min(thread_count(workers), available_cpus())
+    threads = min(thread_count(workers, available_cpus()), available_cpus())
     if threads == 1:
         yield from map(function, items)
         return

@@ -19,6 +19,7 @@ from cw2v.model import Model
 from cw2v.preparation import prepared, text_steps
 from cw2v.preparation.phrases import Phrases
 from cw2v.preparation.words import Tokenize
+from cw2v.ranks import Ranks
 from cw2v.search import top_rows
 from cw2v.training.call import Call, Options
 from cw2v.training.schedule import default_alpha, default_epochs
@@ -68,14 +69,15 @@ class Word2Vec(Model):
         comm: Any = None,
         **settings: Any,
     ) -> None:
-        if isinstance(pretrained, str | os.PathLike):
-            pretrained = KeyedVectors.load_any(pretrained)
-        size = {} if pretrained is None else {"vector_size": pretrained.vector_size}
-        super().__init__(comm, **size | settings)
-        if pretrained is not None:
-            self.wv.add_vectors(list(pretrained.index_to_key), pretrained.vectors)
-            self.wv.steps = getattr(pretrained, "steps", ())
-        self.freeze(freeze)
+        with Ranks(comm).together():
+            if isinstance(pretrained, str | os.PathLike):
+                pretrained = KeyedVectors.load_any(pretrained)
+            size = {} if pretrained is None else {"vector_size": pretrained.vector_size}
+            super().__init__(comm, **size | settings)
+            if pretrained is not None:
+                self.wv.add_vectors(list(pretrained.index_to_key), pretrained.vectors)
+                self.wv.steps = getattr(pretrained, "steps", ())
+            self.freeze(freeze)
         if (source := one_of(sentences, corpus_file)) is not None:
             self.build_vocab(source, encoding=encoding)
             self.train()
@@ -127,10 +129,13 @@ class Word2Vec(Model):
             self._encoded = mark, share
 
     def _absorb(self, data: Any, encoding: str, call: Call) -> tuple[int, int]:
+        self._encoded = None
+        if call.resumed:  # It has counted this data already.
+            share = self._read(data, encoding, call.resumed.wv, divide=not self.phrases or call.resumed.run_start > 0)
+            return self._fit(*self._source(share, call.resumed.vocabulary), call)
         share, vocabulary = self._count(self._state, data, encoding)
         source, rows = self._source(share, vocabulary)
         self._admit(self._state, share, vocabulary)  # Only now that nothing can refuse the data.
-        self._encoded = None
         return self._fit(source, rows, call)
 
     def _read(self, source: CorpusLike | None, encoding: str, wv: KeyedVectors, divide: bool = True) -> Share:
@@ -214,7 +219,7 @@ class Word2Vec(Model):
                 raise CorpusError("there is nothing to train on: pass a corpus")
             else:
                 share = self._read(source, encoding, self.wv)
-            return self._fit(*self._source(share, self.vocabulary), call)
+            return self._fit(*self._source(share, (call.resumed or self._state).vocabulary), call)
 
     def predict_output_word(self, context_words_list: Iterable[Key], topn: int = 10) -> list[tuple[Key, float]]:
         """The likeliest centre words for a context, by a softmax over the output layer's scores."""

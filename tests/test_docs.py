@@ -57,7 +57,7 @@ def files(write, tmp_path, monkeypatch):
 def test_the_examples_run(page, request):
     names = {"cw2v": cw2v}
     for language, text in blocks(page):
-        if "mpi4py" in text:
+        if text.startswith("# train.py"):
             Path("train.py").write_text(text)  # The page's next command runs it.
         elif language == "python" and ">>>" not in text:  # Those with prompts run as doctests.
             exec(text, names)

@@ -93,6 +93,8 @@ def test_errors_and_stops_reach_every_rank_and_leave_the_communicator_usable(scr
             return [callback]
         with pytest.raises(OSError if comm.rank else cw2v.RankError, match="disk is gone"):
             cw2v.Word2Vec("corpus.txt", comm=comm, callbacks=on_rank_1(OSError("the disk is gone")))
+        with pytest.raises((OSError, cw2v.RankError), match="missing"):
+            cw2v.Word2Vec("corpus.txt", comm=comm, pretrained="missing" if comm.rank else None)
         with pytest.raises(ValueError, match="different settings"):
             cw2v.Word2Vec("corpus.txt", comm=comm, window=2 + comm.rank)
         with pytest.raises(ValueError, match="different graphs"):
@@ -104,7 +106,7 @@ def test_errors_and_stops_reach_every_rank_and_leave_the_communicator_usable(scr
     )
 
 
-@pytest.mark.parametrize(("name", "every"), [("SIGKILL", 0), ("SIGTERM", 600)])
+@pytest.mark.parametrize(("name", "every"), [("SIGKILL", 0), ("SIGTERM", 600), ("SIGINT", 600)])
 def test_the_death_of_a_rank_ends_all_and_the_run_resumes(script, mpiexec, corpus, name, every):
     said = script(
         2,
@@ -116,7 +118,7 @@ def test_the_death_of_a_rank_ends_all_and_the_run_resumes(script, mpiexec, corpu
         """,
         fails=True,
     )
-    assert "signal" in said.lower()
+    assert "signal" in said.lower() or "KeyboardInterrupt" in said
     assert 1 <= len(Word2Vec.load(corpus.with_name("run")).history) <= 2
     resume = ["-m", "cw2v", "train", corpus, "--mpi", "-o", "model", "--checkpoint=run", "--resume"]
     assert "on 2 ranks, not 3" in mpiexec(3, *resume, fails=True)

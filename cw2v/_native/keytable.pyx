@@ -164,7 +164,7 @@ cdef class KeyTable:
         cdef uint64_t mask = 2 * self.mask + 1, i, at
         if mask >= 1ULL << 31:
             with gil:
-                raise OverflowError("more than 2**29 distinct keys")
+                raise OverflowError("more than 2**30 distinct keys")
         self.offsets = <int64_t*>resized(self.offsets, (mask // 8 * 5 + 2) * sizeof(int64_t))
         cdef Slot* slots = <Slot*>resized(NULL, (mask + 1) * sizeof(Slot))
         memset(slots, 0xFF, (mask + 1) * sizeof(Slot))

@@ -10,7 +10,8 @@ from typing import Any
 
 from cw2v.arrays import Key, PathLike
 from cw2v.config import Settings
-from cw2v.files import check_writable, text_lines
+from cw2v.files import text_lines
+from cw2v.saving import check_writable
 from cw2v.text import aligned
 from cw2v.vectors import KeyedVectors
 
@@ -84,7 +85,7 @@ def add_vectors(parser: ArgumentParser, optional: bool = False) -> None:
     group.add_argument("--limit", type=positive, metavar="N", help="use only the first N vectors")
     group.add_argument("--binary", type=int, choices=(0, 1), help="(default: told from the content)")
     group.add_argument("--no-header", action="store_const", const=True, help="the first line is a vector")
-    group.add_argument("--encoding", default="utf-8", help="of another tool's file (default: utf-8)")
+    group.add_argument("--encoding", default="utf-8", help="of the files that are text (default: utf-8)")
     handlers = ("strict", "replace", "ignore")
     group.add_argument("--unicode-errors", choices=handlers, default="strict", help="for broken characters")
 
@@ -98,10 +99,10 @@ def typed_key(wv: KeyedVectors, text: str) -> Key:
     return text if (key := wv.key_for(text)) is None else key
 
 
-def listed_keys(wv: KeyedVectors, path: str | None) -> list[Key] | None:
+def listed_keys(wv: KeyedVectors, path: str | None, encoding: str) -> list[Key] | None:
     if path is None:
         return None
-    keys = [typed_key(wv, line if line in wv else line.strip()) for line in text_lines(path) if line.strip()]
+    keys = [typed_key(wv, line if line in wv else line.strip()) for line in text_lines(path, encoding) if line.strip()]
     if not keys:
         raise ValueError(f"{path} lists no keys")
     return keys

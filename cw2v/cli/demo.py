@@ -11,7 +11,7 @@ from typing import Any
 
 from cw2v.cli.common import add_command, print_table, say
 from cw2v.corpus import Corpus
-from cw2v.files import check_writable
+from cw2v.saving import check_writable
 from cw2v.word2vec import Word2Vec
 
 WORDS = ["socket", "monday", "gzip", "thread", "cookie", "utc", "sqrt", "red"]

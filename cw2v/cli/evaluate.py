@@ -44,10 +44,12 @@ def evaluate(options: Namespace) -> None:
         raise ValueError("give a test: --analogies FILE, --pairs FILE, --labels FILE or --next-item FILE")
     wv = load_vectors(options)
     matching = {"restrict_vocab": options.restrict_vocab, "case_insensitive": not options.case_sensitive}
+    matching["encoding"] = options.encoding
     results = [score_analogies(wv, str(path), options.method, matching) for path in analogies]
     results += [score_pairs(wv, str(path), matching) for path in pairs]
     for path in labels:
-        results.append({"file": str(path)} | wv.evaluate_node_classification(path, options.train_fraction)._asdict())
+        found = wv.evaluate_node_classification(path, options.train_fraction, encoding=options.encoding)
+        results.append({"file": str(path)} | found._asdict())
     if options.next_item:
         score = wv.evaluate_next_item(read_corpus(find_files(options.next_item), options), options.topn)
         results.append({"file": " ".join(options.next_item)} | score._asdict())

@@ -40,8 +40,8 @@ def neighbors(options: Namespace) -> None:
     check_neighbors_path(options.output)
     check_output(options.output, filter(None, [options.model, options.keys, options.among]))
     wv = load_vectors(options)
-    keys = listed_keys(wv, options.keys)
-    wv.save_neighbors(options.output, keys, options.topn, listed_keys(wv, options.among))
+    keys = listed_keys(wv, options.keys, options.encoding)
+    wv.save_neighbors(options.output, keys, options.topn, listed_keys(wv, options.among, options.encoding))
     say(f"wrote the neighbours of {len(keys or wv):,} keys to {options.output}")
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from cw2v.arrays import Key
 from cw2v.cli.common import add_command, add_vectors, check_output, load_vectors, positive, say, typed_key
+from cw2v.formats.labels import as_labels
 from cw2v.formats.model_file import reading_model_file
 from cw2v.plots import check_plot_path, draw
 from cw2v.plots.charts import MOST_POINTS, loss_chart
@@ -41,7 +42,7 @@ def plot(options: Namespace) -> None:
             chosen_keys(wv, options),
             options.output,
             pairs=pairs,
-            labels=options.labels,
+            labels=options.labels and as_labels(options.labels, wv.key_for, options.encoding),
             method=options.method,
             title=options.title,
         )

@@ -3,7 +3,7 @@
 import io
 import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from types import SimpleNamespace
 from typing import Any
@@ -11,10 +11,10 @@ from typing import Any
 from cw2v.arrays import PathLike
 from cw2v.cli.common import check_output, say
 from cw2v.extras import needs_extra
-from cw2v.files import check_writable
 from cw2v.kernels import chosen_kernel
 from cw2v.model import Model
 from cw2v.ranks import Ranks, world
+from cw2v.saving import check_writable, remove_leftovers
 from cw2v.training.checkpoint import EVERY, Checkpoint
 
 
@@ -31,7 +31,8 @@ def add_running(parser: ArgumentParser) -> None:
 class Job:
     """One command's training."""
 
-    def __init__(self, options: Namespace, ranks: Ranks, inputs: Iterable[PathLike]) -> None:
+    def __init__(self, options: Namespace, ranks: Ranks, inputs: list[PathLike], base: PathLike | None = None) -> None:
+        """The output may replace `base`, the model that is updated, but none of `inputs`."""
         self.comm = ranks.comm
         self.saving = {name: vars(options)[name] for name in ("checkpoint", "checkpoint_every", "resume")}
         self._options, self._ranks = options, ranks
@@ -41,6 +42,10 @@ class Job:
             check_output(options.output, inputs)
             if check_writable(options.output) == self._checkpoint.path:
                 raise ValueError(f"{options.output} is also the checkpoint: name two files")
+            if options.checkpoint:
+                check_output(options.checkpoint, [*inputs, *filter(None, [base])])
+            if options.resume:
+                remove_leftovers(check_writable(options.output))
 
     def train_and_save(self, model: Model, run: Callable[..., Any]) -> Any:
         """`run(callbacks=...)` does the training. Returns what it returns."""

@@ -49,7 +49,7 @@ def add_training(parser: ArgumentParser) -> None:
 def keys_to_freeze(wv: KeyedVectors, options: Namespace) -> list[Key]:
     if options.freeze and not len(wv):
         raise ValueError("--freeze needs vectors to keep: give --pretrained")
-    return list(wv) if options.freeze == "all" else listed_keys(wv, options.freeze) or []
+    return list(wv) if options.freeze == "all" else listed_keys(wv, options.freeze, options.encoding) or []
 
 
 def train(options: Namespace) -> None:
@@ -70,7 +70,7 @@ def update(options: Namespace) -> None:
     """Train a model further on new data, adding its new keys."""
     with on_all_ranks(options) as ranks:
         files = find_files(options.corpus)
-        job = Job(options, ranks, files)
+        job = Job(options, ranks, [*files], options.model)
         model = Word2Vec.load(options.model)
         given, saved = given_settings(options, Config), model.config
         frozen = keys_to_freeze(model.wv, options)

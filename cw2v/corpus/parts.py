@@ -42,7 +42,8 @@ class FiledKeys(NamedTuple):
         return cls(*table.packed(ids), counts[ids], ids, hashes[ids])
 
     def tally(self, hashes: slice, first: int) -> Tally:
-        start, stop = np.searchsorted(self.hashes, [hashes.start, hashes.stop])
+        start = self.hashes.searchsorted(np.uint16(hashes.start))  # Any other type would convert the whole array.
+        stop = self.hashes.searchsorted(np.uint16(hashes.stop - 1), "right")
         offsets = self.offsets[start : stop + 1]
         text = self.text[offsets[0] : offsets[-1]]
         return Tally(text, offsets - offsets[0], self.counts[start:stop], self.ids[start:stop] + first)

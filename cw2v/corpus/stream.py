@@ -9,8 +9,8 @@ from cw2v._native.keytable import KeyTable
 from cw2v.arrays import Array, Key, PathLike, row_blocks
 from cw2v.corpus import parts
 from cw2v.corpus.parts import FiledKeys, Part
-from cw2v.files import writing
 from cw2v.formats.word2vec_writer import spell_keys
+from cw2v.saving import writing
 from cw2v.spool import Spool
 
 BREAK = -1

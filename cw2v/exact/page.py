@@ -10,8 +10,8 @@ from cw2v.corpus import CorpusLike, as_corpus
 from cw2v.exact.softmax import SoftmaxWord2Vec, Step
 from cw2v.exact.table import CountTable, label
 from cw2v.extras import needs_extra
-from cw2v.files import check_writable, writing
 from cw2v.plots.charts import Chart, Series, loss_chart, project
+from cw2v.saving import check_writable, writing
 from cw2v.text import printable
 
 MOST_WORDS = 500

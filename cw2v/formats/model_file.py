@@ -16,7 +16,7 @@ import safetensors.numpy
 from cw2v._native.keytable import pack_keys, unpack_keys
 from cw2v.arrays import Array, PathLike, checksum
 from cw2v.errors import FormatError
-from cw2v.files import replacing
+from cw2v.saving import replacing
 
 VERSION = 1
 DTYPES = {"F32": "<f4", "I64": "<i8", "U8": "u1"}

@@ -9,8 +9,8 @@ import numpy as np
 from cw2v._native.keytable import pack_keys
 from cw2v._native.vector_rows import format_rows
 from cw2v.arrays import Array, Key, PathLike, first_bad_row, row_blocks
-from cw2v.files import check_writable, writing
 from cw2v.formats.word2vec_layout import HEADER
+from cw2v.saving import check_writable, writing
 from cw2v.threads import ordered_map
 
 
@@ -62,6 +62,8 @@ def write_projector(
     vectors_path: PathLike, keys_path: PathLike, keys: list[Key], vectors: Array, replacement: str | None
 ) -> None:
     """A file of one column has no header line, or the projector would take that for the first label."""
+    # The projector skips a line that is only white space, which would shift every later label.
+    keys = [key if str(key).replace("\ufeff", "").strip() else "\t" * len(str(key)) for key in keys]
     texts = spell_keys(keys, "\t\r\n", replacement)
     if check_writable(vectors_path) == check_writable(keys_path):
         raise ValueError(f"the vectors and their labels need two files, but both are {vectors_path}")

@@ -6,19 +6,20 @@ from cw2v.arrays import CACHE_LINE, Array, padded_size
 from cw2v.config import Config
 from cw2v.memory import available_memory
 from cw2v.ranks import Ranks
+from cw2v.training.state import State
 
 KEY_BYTES = 250  # A key's string, its places in a list and a dictionary, and the tables that training builds.
 PATH_BYTES = 150  # Its path in the tree.
 TRIFLE = 1 << 26  # Bytes for which the system is not asked.
 
 
-def check_fits(counts: Array, config: Config, ranks: Ranks, held: int) -> None:
-    """`counts` has an entry for each row. `held` is the bytes of weights that the model has already."""
+def check_fits(state: State, counts: Array, config: Config, ranks: Ranks, is_watched: bool = False) -> None:
+    """`counts` has an entry for each row that `state` is to have. `is_watched` says that callbacks see the vectors."""
     matrices = (1 + bool(config.negative) + config.hs) * (2 if ranks.size > 1 else 1)
+    matrices += is_watched or bool(state.matrices())  # Then a matrix is copied, to or from the kernel's layout.
     extra = KEY_BYTES + PATH_BYTES * config.hs
     row_bytes = 4 * matrices * padded_size(config.vector_size) + extra
-    # Old weights are copied into the kernel's layout, one matrix at a time.
-    needed = len(counts) * row_bytes + held // (1 + bool(config.negative) + config.hs)
+    needed, held = len(counts) * row_bytes, state.nbytes + len(state.wv) * KEY_BYTES
     if needed < TRIFLE or needed <= (room := available_memory() // ranks.on_this_machine + held):
         return
     usable = int(0.9 * room)  # The advice should still hold when the run is started again.

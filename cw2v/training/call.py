@@ -6,6 +6,7 @@ from typing import Any, TypedDict
 
 from cw2v.arrays import PathLike
 from cw2v.training.checkpoint import Checkpoint
+from cw2v.training.state import State
 
 
 class Options(TypedDict, total=False):
@@ -32,3 +33,10 @@ class Call:
     hooks: dict[str, list[Any]]
     progress: bool | None
     checkpoint: Checkpoint
+    resumed: State | None
+    """The model as the checkpoint has it, if this call goes on from there."""
+
+    @property
+    def is_watched(self) -> bool:
+        """Whether a callback may see the vectors while they are in the kernel's layout."""
+        return bool(self.hooks["on_epoch_begin"] or self.hooks["on_epoch_end"])

@@ -2,22 +2,27 @@
 
 import logging
 import time
+import warnings
 from dataclasses import asdict
 from typing import Any
 
 from cw2v.arrays import PathLike
 from cw2v.config import Config, Rule
-from cw2v.files import check_writable, remove_leftovers
 from cw2v.formats.model_file import is_model_file, reading_model_file
 from cw2v.ranks import Ranks
+from cw2v.saving import check_writable, remove_leftovers
 from cw2v.training.position import Position
 from cw2v.training.state import State
 
 EVERY = 600.0  # seconds
-# These change how the work is done, but not what is learnt.
 FREE_SETTINGS = {"workers", "batch_words", "compute_loss"}
 
 logger = logging.getLogger("cw2v")
+
+
+def binding_settings(config: Config) -> dict[str, Any]:
+    """Those that decide what is learnt, and not only how the work is done."""
+    return {name: value for name, value in vars(config).items() if name not in FREE_SETTINGS}
 
 
 class Checkpoint:
@@ -32,6 +37,7 @@ class Checkpoint:
         self.settings: dict[str, Any] = {}
         """Those of the run to be resumed, if there is one."""
         self.position: Position | None = None
+        self.kind = ""
         self._every = Rule(float, "").check("checkpoint_every", checkpoint_every)
         self._saved_at = time.monotonic()
         if self.path is None or not self.path.exists() or not self.path.stat().st_size:
@@ -41,6 +47,7 @@ class Checkpoint:
             with reading_model_file(self.path) as file:
                 if "run" in file.description:
                     position, settings = Position.from_json(file.description["run"]), dict(file.description["config"])
+                    self.kind = file.description["kind"]
         if position is None:
             raise FileExistsError(f"{checkpoint} exists, and is not a checkpoint: name another file")
         if resume:
@@ -51,36 +58,40 @@ class Checkpoint:
                 "go on with resume=True (--resume), or delete it to start again"
             )
 
-    def check_settings(self, config: Config, schedule: dict[str, Any]) -> None:
-        """Refuse settings, or arguments of the call, that contradict the run to be resumed."""
-        if self.position is None:
-            return
-        ours = {name: value for name, value in vars(config).items() if name not in FREE_SETTINGS} | schedule
-        for name, value in ours.items():
+    def check_kind(self, kind: str) -> None:
+        if self.position and self.kind != kind:
+            raise ValueError(f"{self.path} is the checkpoint of a {self.kind}, not of a {kind}")
+
+    def resumed_state(self, state: State, config: Config, schedule: dict[str, Any]) -> State | None:
+        """The model to go on with, unless the present one, its settings or the call's schedule contradict it."""
+        if self.position is None or self.path is None:
+            return None
+        for name, value in (binding_settings(config) | schedule).items():
             theirs = getattr(self.position.schedule, name, self.settings.get(name))
             is_as_before = name not in schedule and value == self.settings.get(name)
             if value != theirs and not is_as_before:
                 raise ValueError(f"{self.path} is of a run with {name}={theirs!r}, not {value!r}: resume with the same")
+        with reading_model_file(self.path) as file:
+            resumed = State.from_file(file, config.vector_size)
+        if resumed.wv.index_to_key[: len(state.wv)] != state.wv.index_to_key:
+            raise ValueError(f"{self.path} is of a different corpus or model, with other keys: resume with the same")
+        if len(state.history) > self.position.schedule.first_epoch + self.position.schedule.epochs:
+            raise ValueError(f"this model has trained past the run in {self.path}, and resuming would undo that")
+        if self.position.is_finished and len(state.history) >= len(resumed.history):
+            warnings.warn(f"the run in {self.path} is finished: to train further, leave out resume", stacklevel=5)
+        return resumed
 
-    def start(self, planned: Position, state: State, ranks: Ranks) -> tuple[Position, State]:
+    def start(self, planned: Position, ranks: Ranks) -> Position:
         """Where the run starts: as planned, or as saved."""
-        saved = self.position
-        if not ranks.agree((self.path is None, saved)):
-            raise ValueError(f"the ranks do not see the same checkpoint, {self.path}: put it on a shared disk")
-        if self.path and ranks.rank == 0:
-            remove_leftovers(self.path)
-        self._saved_at = time.monotonic()
-        if saved is None or self.path is None:
-            return planned, state
+        saved = self.position or planned
         if saved.ranks != planned.ranks:
             raise ValueError(f"{self.path} is of a run on {saved.ranks} ranks, not {planned.ranks}: use as many")
         if saved.data != planned.data:
             raise ValueError(f"{self.path} is of a run on a different corpus or graph: resume with the same data")
-        with reading_model_file(self.path) as file:
-            resumed = State.from_file(file, state.wv.vector_size)
-        if resumed.wv.index_to_key != state.wv.index_to_key:
-            raise ValueError(f"{self.path} is of a run on a model with other keys: start from the same one")
-        return saved, resumed
+        if self.path and ranks.rank == 0:
+            remove_leftovers(self.path)
+        self._saved_at = time.monotonic()
+        return saved
 
     def is_due(self) -> bool:
         return self.path is not None and time.monotonic() - self._saved_at >= self._every

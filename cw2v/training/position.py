@@ -14,6 +14,8 @@ class Position:
     rounds: int
     """In an epoch. Several ranks merge their weights after each; with one rank, each batch is a round."""
     ranks: int
+    threads: int
+    """On each rank, when the run began."""
     data: int
     """A checksum of the corpus or graph, if there is a checkpoint."""
     epoch: int = 0
@@ -29,8 +31,9 @@ class Position:
     def from_json(cls, fields: dict[str, Any]) -> "Position":
         position = cls(**fields)
         position.schedule, position.totals = Schedule(**fields["schedule"]), Totals(**fields["totals"])
-        whole = position.batch_length, position.rounds, position.epoch, position.round, position.schedule.epochs
-        if not all(isinstance(number, int) and number >= 0 for number in whole) or not position.batch_length:
+        sizes = position.batch_length, position.rounds, position.ranks, position.threads, position.schedule.epochs
+        places = position.epoch, position.round, position.schedule.first_epoch
+        if not all(isinstance(number, int) for number in sizes + places) or min(sizes) < 1 or min(places) < 0:
             raise ValueError("the position of its run is out of range")
         return position
 

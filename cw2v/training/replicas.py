@@ -15,7 +15,7 @@ from cw2v.training.sources import SHORT_BATCH
 
 ROUNDS = 1000  # In a whole run, unless that makes them too short or too long.
 LONGEST_ROUND = 200_000  # Tokens for each thread.
-DRIFT = 3.6  # Between merges of a row: the rate times its examples on all ranks, times log2(ranks).
+DRIFT = 4  # Between merges of a row: the rate times its examples on all ranks, times log2(ranks).
 AXES = 6
 SAMPLE = 128  # Rows from which each rank estimates curvature.
 SLOPE = 0.15  # About the mean slope of the sigmoid at a prediction.
@@ -82,7 +82,7 @@ class Replicas:
     def merge(self, rounds_done: int | None, rate: float, examples_in_visit: float) -> None:
         """Merge the rows that are due after this many rounds of an epoch, or with `None` all of them."""
         rate, waited = max(rate, 1e-12), 1 << 100 if rounds_done is None else rounds_done & -rounds_done
-        patience = round(math.log2(waited * rate * max(examples_in_visit, 1)))
+        patience = round(math.log2(waited * rate * (examples_in_visit + 0.7)))
         self.merges += 1
         self._clock += rate
         for replica, curvature in self._replicas:

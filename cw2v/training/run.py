@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
+from signal import SIGINT, SIGTERM
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from cw2v.arrays import Array, checksum, equal_part, first_bad_row
 from cw2v.config import Config
 from cw2v.ranks import Ranks, told
+from cw2v.signals import HeldSignals
 from cw2v.training.call import Call
 from cw2v.training.distributions import Traffic
 from cw2v.training.driver import Driver, Totals, diverged
@@ -20,7 +22,6 @@ from cw2v.training.progress import Progress
 from cw2v.training.replicas import Replicas, round_count
 from cw2v.training.schedule import Schedule
 from cw2v.training.sharing import choose_sharing
-from cw2v.training.signals import HeldSignals
 from cw2v.training.sources import Source, batch_length
 from cw2v.training.state import State
 from cw2v.training.step import make_kernel
@@ -35,7 +36,7 @@ def plan(source: Source, schedule: Schedule, config: Config, threads: int, ranks
     tokens, threads = sum(all_tokens), sum(all_threads)
     length = batch_length(config, tokens, schedule.epochs, threads)
     rounds = source.batch_count(length) if ranks.size == 1 else round_count(tokens, schedule.epochs, threads)
-    return Position(schedule, length, rounds, ranks.size, checksum([np.array(checksums)]))
+    return Position(schedule, length, rounds, ranks.size, max(all_threads), checksum([np.array(checksums)]))
 
 
 @dataclass
@@ -57,12 +58,12 @@ class Run:
         schedule, tokens = position.schedule, sum(ranks.gather(source.tokens))
         batches = source.batch_count(position.batch_length)
         if ranks.size > 1:  # Each thread gets the same number of batches in each round.
-            batches = -(-batches // (position.rounds * self.threads)) * position.rounds * self.threads
+            batches += -batches % (position.rounds * position.threads)
         logger.info("training %d keys for %d epochs from alpha %g", len(state.wv), schedule.epochs, schedule.alpha)
-        may_be_seen = bool(self.call.hooks["on_epoch_begin"] or self.call.hooks["on_epoch_end"])
+        held = (SIGINT, SIGTERM) if self.call.checkpoint.path or ranks.size > 1 else ()
         with (
-            HeldSignals(bool(self.call.checkpoint.path) or ranks.size > 1) as signals,
-            state.in_kernel_layout(config, may_be_seen) as inputs,
+            HeldSignals(*held, patient=ranks.size > 1) as signals,
+            state.in_kernel_layout(config, self.call.is_watched) as inputs,
             closing(Progress(position, tokens, self.call.progress if ranks.rank == 0 else False)) as progress,
         ):
             traffic = Traffic.expected(state.vocabulary.counts, config, state.layer.tree)

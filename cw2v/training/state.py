@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from signal import SIGINT
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from cw2v._native.keytable import from_packed
 from cw2v.arrays import Array, PathLike, first_bad_row
 from cw2v.config import Config
 from cw2v.formats.model_file import ModelFile, key_arrays, require, write_model_file
+from cw2v.saving import check_writable
+from cw2v.signals import HeldSignals
 from cw2v.spool import contiguous
 from cw2v.training.driver import Epoch
 from cw2v.training.tree import Tree
@@ -67,9 +70,10 @@ class State:
             self.layer.prepare(self.vocabulary.counts, config)
             yield inputs
         finally:
-            if self.wv.vectors is view:
-                self.wv.vectors = np.ascontiguousarray(view) if may_be_seen else compacted(inputs, size)
-            self.layer.compact(size)
+            with HeldSignals(SIGINT):  # Rows that are half moved would be wrong.
+                if self.wv.vectors is view:
+                    self.wv.vectors = np.ascontiguousarray(view) if may_be_seen else compacted(inputs, size)
+                self.layer.compact(size)
 
     def matrices(self) -> dict[str, Array]:
         matrices = {"output_weights": self.layer.output_weights, "node_weights": self.layer.node_weights}
@@ -87,7 +91,7 @@ class State:
             if (row := first_bad_row(matrix)) is not None:
                 raise ValueError(f"row {row} of the model's {name} holds NaN or infinity: train a new model")
 
-    def save(self, path: PathLike, description: dict[str, Any]) -> None:
+    def to_file(self) -> tuple[dict[str, Any], dict[str, Array]]:
         self.adopt_added_keys()
         arrays = self.wv._arrays() | self.matrices() | key_arrays("seen", self.vocabulary.seen.packed())
         arrays |= {
@@ -98,10 +102,13 @@ class State:
         if self.layer.tree:
             arrays |= {f"tree.{name}": links for name, links in vars(self.layer.tree).items()}
         numbers = {name: getattr(self, name) for name in NUMBERS}
-        description = description | {"history": [vars(epoch) for epoch in self.history], "numbers": numbers}
+        return {"history": [vars(epoch) for epoch in self.history], "numbers": numbers}, arrays
+
+    def save(self, path: PathLike, description: dict[str, Any]) -> None:
+        (own, arrays), folder = self.to_file(), check_writable(path).parent
         # While training runs the matrices are padded, and there may be no memory for a second copy.
-        arrays |= {name: contiguous(array) for name, array in arrays.items() if array.ndim == 2}
-        write_model_file(path, description, arrays)
+        arrays |= {name: contiguous(array, folder) for name, array in arrays.items() if array.ndim == 2}
+        write_model_file(path, description | own, arrays)
 
     @classmethod
     def from_file(cls, file: ModelFile, size: int) -> "State":

@@ -51,3 +51,17 @@ def test_the_demo_finds_related_words(run):
 def test_the_module_runs_and_names_its_kernel():
     shown = subprocess.run([sys.executable, "-m", "cw2v", "info", "--json"], capture_output=True, check=True)
     assert json.loads(shown.stdout)["kernel"] == chosen_kernel()
+
+
+def test_a_checkpoint_cannot_be_an_input_or_the_output(run, write, sentences):
+    corpus = write(as_text(sentences))
+    run("train", corpus, "-o", "model", "--checkpoint", "run", "--epochs=1")
+    assert "also an input" in run("update", "run", corpus, "-o", "new", "--checkpoint", "run", fails=True)
+    assert "also the checkpoint" in run("train", corpus, "-o", "run", "--checkpoint", "run", fails=True)
+
+
+def test_the_encoding_applies_to_every_text_file(run, write):
+    run("train", write("café thé eau\n".encode("latin-1") * 9), "-o", "model", "--encoding=latin-1")
+    pairs = write("café thé 9\nthé eau 2\ncafé eau 1\n".encode("latin-1"), "pairs")
+    assert "coverage 100" in run("evaluate", "model", "--pairs", pairs, "--encoding=latin-1")
+    run("neighbors", "model", "--keys", write("café".encode("latin-1")), "-o", "n.csv", "--encoding=latin-1")

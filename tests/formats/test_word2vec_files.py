@@ -173,3 +173,12 @@ def test_a_key_with_a_space_is_refused_unless_replaced(tmp_path):
         wv.save_word2vec_format(tmp_path / "v")
     wv.save_word2vec_format(tmp_path / "v", replace_spaces="_")
     assert (tmp_path / "v").read_text() == "2 3\nnew_york 1 2.5 -0.3\na_b 4 0.5 6\n"
+
+
+@pytest.mark.parametrize("blank", ["\xa0", "\u3000", "\ufeff"])
+def test_a_label_that_the_projector_would_skip_is_refused_or_replaced(tmp_path, blank):
+    wv, paths = KeyedVectors.from_arrays([blank, "a"], np.eye(2)), (tmp_path / "v.tsv", tmp_path / "k.tsv")
+    with pytest.raises(ValueError, match="replace_spaces"):
+        wv.save_projector_format(*paths)
+    wv.save_projector_format(*paths, replace_spaces="_")
+    assert paths[1].read_text() == "_\na\n"

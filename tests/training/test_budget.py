@@ -3,14 +3,15 @@ import re
 import numpy as np
 import pytest
 
-from cw2v import Word2Vec, memory, spool
+from cw2v import Word2Vec, cgroups, memory, spool
 from cw2v.training import budget
 
 
 def test_a_model_that_cannot_fit_is_refused_and_each_remedy_works(monkeypatch):
-    monkeypatch.setattr(budget, "available_memory", lambda: 70_000_000)
+    # What the model has taken is no longer available.
+    monkeypatch.setattr(budget, "available_memory", lambda: 70_000_000 - model.wv.vectors.nbytes - 250 * len(model.wv))
     corpus = np.random.default_rng(0).zipf(1.3, (20_000, 10))
-    settings = {"vector_size": 2000, "min_count": 1}
+    settings = {"vector_size": 2000, "min_count": 1, "epochs": 1}
     model = Word2Vec(**settings)
     with pytest.raises(MemoryError, match=r"keys of size 2,000 need 0\.\d+ GB to train, but 0.07 GB") as error:
         model.build_vocab(corpus)
@@ -19,16 +20,21 @@ def test_a_model_that_cannot_fit_is_refused_and_each_remedy_works(monkeypatch):
     assert [name for name, _ in remedies] == ["vector_size", "min_count", "max_final_vocab"]
     for name, value in remedies:
         model = Word2Vec(**settings | {name: int(value)})
-        model.build_vocab(corpus)
+        model.train(corpus)
         assert 20_000_000 < 2 * model.wv.vectors.nbytes < 70_000_000
 
 
-def test_a_containers_limit_counts(monkeypatch, write):
-    write("anon 300\nfile 600\n", "memory.stat")
-    monkeypatch.setattr(memory, "CGROUP", write("1000\n", "memory.max").parent)
+def test_the_tightest_limit_of_a_job_or_container_counts(monkeypatch, write, tmp_path):
+    for group, limit in [("", "max"), ("slurm", "1000"), ("slurm/job", "5000")]:
+        write(limit, f"./{group}/memory.max")
+        write("anon 300\nfile 600\n", f"./{group}/memory.stat")
+    monkeypatch.setattr(cgroups, "ROOT", tmp_path)
+    monkeypatch.setattr(cgroups, "MEMBERSHIP", write("0::/slurm/job/step\n"))
     assert memory.available_memory() == 700
-    write("max\n", "memory.max")
+    write("0::/\n")
     assert memory.available_memory() > 1_000_000
+    monkeypatch.setenv("CW2V_MEMORY_GB", "0.5")
+    assert memory.available_memory() == 500_000_000
 
 
 def test_a_spool_leaves_no_file_and_names_a_folder_that_it_cannot_use(monkeypatch, tmp_path):

@@ -65,14 +65,49 @@ def test_a_graph_resumes_and_refuses_another(path, ctrl_c):
     assert_same(Node2Vec(RING, checkpoint=path, resume=True), Node2Vec(RING, **SETTINGS))
 
 
-def test_an_update_resumes_with_the_schedule_of_its_call(sentences, path, ctrl_c):
-    unbroken, broken, resumed = (Word2Vec(sentences, **SETTINGS) for _ in range(3))
-    more = topic_sentences(topics=12, seed=1)
+@pytest.mark.parametrize("start", ["base", "interrupted", "loaded"])
+def test_an_update_resumes_with_the_schedule_of_its_call(sentences, path, ctrl_c, start):
+    unbroken, broken, base = (Word2Vec(sentences, phrases=1, **SETTINGS) for _ in range(3))
+    more = topic_sentences(topics=12, seed=1) + [["t0w0", "rare"]] * 3
     unbroken.update(more, epochs=2, alpha=0.01, freeze=["t0w0"])
     with ctrl_c(4):
         broken.update(more, epochs=2, alpha=0.01, freeze=["t0w0"], checkpoint=path)
+    resumed = {"base": base, "interrupted": broken, "loaded": Word2Vec.load(path)}[start]
+    counts = resumed.vocabulary.counts.tolist()
+    with pytest.raises(ValueError, match="different corpus"):
+        resumed.update(sentences, checkpoint=path, resume=True)
+    assert resumed.vocabulary.counts.tolist() == counts
     resumed.update(more, checkpoint=path, resume=True)
     assert_same(resumed, unbroken)
+
+
+def test_resuming_never_undoes_later_training(sentences, path):
+    model = Word2Vec(sentences, **SETTINGS)
+    model.train(sentences, checkpoint=path)
+    with pytest.warns(UserWarning, match="is finished"):
+        model.train(sentences, checkpoint=path, resume=True)
+    model.train(sentences)
+    with pytest.raises(ValueError, match="trained past"):
+        model.train(sentences, checkpoint=path, resume=True)
+    with pytest.raises(ValueError, match="of a Word2Vec, not of a Node2Vec"):
+        Node2Vec(RING, checkpoint=path, resume=True)
+
+
+def test_a_drawn_seed_resumes(sentences, path, ctrl_c):
+    with ctrl_c(1):
+        Word2Vec(sentences, checkpoint=path, seed=None, **SETTINGS)
+    resumed = Word2Vec(sentences, checkpoint=path, seed=None, resume=True)
+    assert_same(resumed, Word2Vec(sentences, seed=resumed.seed, **SETTINGS))
+
+
+def test_a_save_that_fails_on_ctrl_c_is_reported(sentences, path, ctrl_c, monkeypatch):
+    def full_disk(*_):
+        raise OSError("no space left")
+
+    monkeypatch.setattr("os.fsync", full_disk)
+    ctrl_c(1)
+    with pytest.raises(OSError, match="no space"):
+        Word2Vec(sentences, checkpoint=path, **SETTINGS)
 
 
 def test_resuming_refuses_other_data_or_settings_and_keeps_the_checkpoint(sentences, path, ctrl_c):
