@@ -67,7 +67,7 @@ def draw(measured: dict[str, dict], path: Path) -> None:
         axes.set_xticks(ticks, map(str, ticks))
         axes.grid(color="0.9")
         axes.axvline(1, color="0.4", linewidth=1)
-    figure.axes[0].legend(loc="upper right")
+    figure.axes[1].legend(loc="upper left")
     figure.savefig(path, dpi=90)
 
 

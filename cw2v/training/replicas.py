@@ -10,6 +10,7 @@ import numpy as np
 
 from cw2v._native.deltas import apply_deltas, take_deltas
 from cw2v.arrays import Array, row_blocks
+from cw2v.config import Config
 from cw2v.ranks import Ranks
 from cw2v.training.sources import SHORT_BATCH
 
@@ -52,9 +53,12 @@ class Replica:
 class Curvature:
     """Of the loss, for one visit to a row: the second moments of the rows that it is trained against."""
 
-    def __init__(self, others: list[tuple[Replica, float]], size: int) -> None:
-        """`others` pairs each of their matrices with how many of its rows a visit meets."""
-        self._others, self._size = others, size
+    def __init__(self, others: list[tuple[Replica, float]], size: int, in_step: float) -> None:
+        """`others` pairs each of their matrices with how many of its rows a visit meets.
+
+        `in_step` multiplies the curvature along the axes, where many rows make the same correction at once.
+        """
+        self._others, self._size, self._in_step = others, size, in_step
         self.axes = np.eye(min(AXES, size), size, dtype=np.float32)
 
     def follow(self, ranks: Ranks) -> Array:
@@ -62,19 +66,23 @@ class Curvature:
         rows = np.concatenate([each.weights[each.typical_rows, : self._size] * met**0.5 for each, met in self._others])
         sums = np.append((self.axes @ rows.T @ rows).ravel(), [np.einsum("ij,ij", rows, rows)]).astype(float)
         ranks.add_up(sums)
-        sums *= SLOPE / (SAMPLE * ranks.size)
+        # With more ranks, too low an estimate overshoots further, so they err on the high side.
+        sums *= SLOPE * min(max(ranks.size / 8, 1), 9) ** 0.5 / (SAMPLE * ranks.size)
         axes, lengths = np.linalg.qr(sums[:-1].reshape(self.axes.shape).T)
         self.axes, along = np.ascontiguousarray(axes.T, dtype=np.float32), np.abs(lengths.diagonal())
-        return np.append(along, [max(0, sums[-1] - along.sum()) / max(1, self._size - len(along))])
+        return np.append(along * self._in_step, [max(0, sums[-1] - along.sum()) / max(1, self._size - len(along))])
 
 
 class Replicas:
-    def __init__(self, ranks: Ranks, size: int, matrices: list[tuple[Array, Array]]) -> None:
+    def __init__(self, ranks: Ranks, config: Config, matrices: list[tuple[Array, Array]]) -> None:
         """`matrices` pairs each matrix, the input one first, with the visits to its rows in a round."""
-        self._ranks = ranks
+        self._ranks, size = ranks, config.vector_size
         inputs, *outputs = (Replica(weights, size, visits, ranks) for weights, visits in matrices)
         met = [(each, float(each.total_visits / inputs.total_visits)) for each in outputs]
-        self._replicas = [(inputs, Curvature(met, size)), *((each, Curvature([(inputs, 1)], size)) for each in outputs)]
+        # In CBOW all of a context's rows take the whole correction, and their sum is that many times as long.
+        context = 1 if config.sg else min(config.radius + 1, 16)
+        self._replicas = [(inputs, Curvature(met, size, context))]
+        self._replicas += [(each, Curvature([(inputs, 1)], size, 1 if config.cbow_mean else context**2)) for each in outputs]
         self._message = np.empty((max(1, MESSAGE // size), size), dtype=np.float32)
         self._clock = 0.0  # The sum of the rounds' rates.
         self.merges = self.bytes_sent = 0

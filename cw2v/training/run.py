@@ -85,7 +85,7 @@ class Run:
         # All of an example's negatives together move rows about as far as its target does.
         visits = traffic.visits(round_tokens, max(1, self.config.negative))
         matrices = zip((inputs, *self.state.layer.in_use(self.config)), visits, strict=True)
-        return Replicas(self.ranks, self.config.vector_size, [(m, met) for m, met in matrices if m is not None])
+        return Replicas(self.ranks, self.config, [(m, met) for m, met in matrices if m is not None])
 
     def _epochs(self, driver: Driver, replicas: Replicas | None, signals: HeldSignals, progress: Progress) -> None:
         position = self.position
