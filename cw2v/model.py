@@ -21,6 +21,7 @@ from cw2v.training.budget import check_fits
 from cw2v.training.call import Call, Options
 from cw2v.training.checkpoint import Checkpoint, binding_settings
 from cw2v.training.driver import Epoch
+from cw2v.training.replicas import MOST_RANKS
 from cw2v.training.report import UpdateReport
 from cw2v.training.run import Run, plan
 from cw2v.training.schedule import Schedule
@@ -41,7 +42,7 @@ class Model(ABC):
         self.progress: bool | None = options.pop("progress", None)
         self._saving = options
         self._training = False
-        self._ranks = Ranks(comm)
+        self.comm = comm
         with self._ranks.together():
             hooks_by_event(self.callbacks)
             saved = self._checkpoint(self._saving).settings
@@ -58,7 +59,12 @@ class Model(ABC):
 
     @comm.setter
     def comm(self, comm: Any) -> None:
-        self._ranks = Ranks(comm)
+        if (ranks := Ranks(comm)).size > MOST_RANKS:
+            raise ValueError(
+                f"at most {MOST_RANKS} ranks can train one model without losing quality, not {ranks.size}: "
+                "start one on each machine, and let it use threads"
+            )
+        self._ranks = ranks
 
     @property
     def wv(self) -> KeyedVectors:

@@ -150,3 +150,8 @@ def test_merging_adds_up_few_visits_averages_many_and_lets_rare_rows_wait(script
 def test_comm_must_be_a_communicator():
     with pytest.raises(TypeError, match="mpi4py communicator"):
         Word2Vec(np.zeros((2, 2), dtype=int), comm=True)
+
+
+def test_more_ranks_than_merge_well_are_refused(mpiexec, corpus):
+    said = mpiexec(9, "-m", "cw2v", "train", corpus, "--mpi", "-o", "model", fails=True)
+    assert said.count("at most 8 ranks") == 1

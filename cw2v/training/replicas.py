@@ -14,6 +14,7 @@ from cw2v.config import Config
 from cw2v.ranks import Ranks
 from cw2v.training.sources import SHORT_BATCH
 
+MOST_RANKS = 8  # Merges of more drift apart: on 32, the loss rose and the scores halved.
 ROUNDS = 1000  # In a whole run, unless that makes them too short or too long.
 LONGEST_ROUND = 200_000  # Tokens for each thread.
 DRIFT = 4  # Between merges of a row: the rate times its examples on all ranks, times log2(ranks).
@@ -66,8 +67,7 @@ class Curvature:
         rows = np.concatenate([each.weights[each.typical_rows, : self._size] * met**0.5 for each, met in self._others])
         sums = np.append((self.axes @ rows.T @ rows).ravel(), [np.einsum("ij,ij", rows, rows)]).astype(float)
         ranks.add_up(sums)
-        # With more ranks, too low an estimate overshoots further, so they err on the high side.
-        sums *= SLOPE * min(max(ranks.size / 8, 1), 9) ** 0.5 / (SAMPLE * ranks.size)
+        sums *= SLOPE / (SAMPLE * ranks.size)
         axes, lengths = np.linalg.qr(sums[:-1].reshape(self.axes.shape).T)
         self.axes, along = np.ascontiguousarray(axes.T, dtype=np.float32), np.abs(lengths.diagonal())
         return np.append(along * self._in_step, [max(0, sums[-1] - along.sum()) / max(1, self._size - len(along))])
@@ -82,7 +82,9 @@ class Replicas:
         # In CBOW all of a context's rows take the whole correction, and their sum is that many times as long.
         context = 1 if config.sg else min(config.radius + 1, 16)
         self._replicas = [(inputs, Curvature(met, size, context))]
-        self._replicas += [(each, Curvature([(inputs, 1)], size, 1 if config.cbow_mean else context**2)) for each in outputs]
+        self._replicas += [
+            (each, Curvature([(inputs, 1)], size, 1 if config.cbow_mean else context**2)) for each in outputs
+        ]
         self._message = np.empty((max(1, MESSAGE // size), size), dtype=np.float32)
         self._clock = 0.0  # The sum of the rounds' rates.
         self.merges = self.bytes_sent = 0
