@@ -1,6 +1,7 @@
 """Finding and reading files."""
 
 import bz2
+import codecs
 import errno
 import glob
 import gzip
@@ -120,6 +121,8 @@ def span_blocks(path: Path, start: int, stop: int) -> Iterator[str]:
 
 def decoded_blocks(stream: Any, name: str, encoding: str) -> Iterator[str]:
     line, block = 1, "\n"
+    if codecs.lookup(encoding).name == "utf-8-sig":  # That decoder takes a cut byte order mark for an empty file.
+        encoding = "utf-8"
     # With surrogateescape a bad byte survives as a character, so its line can be named.
     with io.TextIOWrapper(stream, encoding, "surrogateescape") as text, unpacking(name):
         try:

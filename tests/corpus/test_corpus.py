@@ -146,3 +146,8 @@ def test_a_stream_past_the_budget_goes_to_disk_and_reads_the_same(monkeypatch):
     corpus = Corpus(rows)
     assert isinstance(corpus.ids.base, np.memmap)
     assert list(corpus) == rows
+
+
+def test_a_cut_byte_order_mark_is_not_an_empty_file(write):
+    with pytest.raises(FormatError, match="line 1"):
+        Corpus.from_files(write(b"\xef"), encoding="utf-8-sig")

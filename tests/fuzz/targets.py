@@ -94,7 +94,7 @@ def corpus(data, folder):
         sentences = list(read)
         assert (len(read), read.total_tokens) == (len(sentences), read.counts.sum())
         if path.suffix == ".txt":
-            lines = re.split("[\r\n]", content.decode(encoding).removeprefix("\ufeff"))
+            lines = re.split("[\r\n]", content.decode(encoding.removesuffix("-sig")).removeprefix("\ufeff"))
             assert sentences == [line.split() for line in lines if line.split()]
 
 
