@@ -89,7 +89,10 @@ def train_many_tokens() -> dict:
         ids = np.pad(ids, [(0, 0), (0, 1)], constant_values=BREAK).ravel()
         for _ in range(repeats):
             writer.append(ids)
-    model, first = Word2Vec(Corpus.from_stream(writer), sg=1, sample=1e-5, epochs=1, vector_size=16), early.size * 2049
+    model, first = (
+        Word2Vec(Corpus.from_stream(writer), sg=1, sample=1e-5, ns_exponent=0, alpha=0.025, epochs=1, vector_size=16),
+        early.size * 2049,
+    )
     counted = (model.vocabulary.count(0), model.history[0].tokens_read) == (first, first + late.size)
     return {"size": model.corpus_total_words, "exact": counted, "learnt": pairs_found(model.wv, np.arange(2, 102))}
 

@@ -67,7 +67,7 @@ class Run:
             closing(Progress(position, tokens, self.call.progress if ranks.rank == 0 else False)) as progress,
         ):
             traffic = Traffic.expected(state.vocabulary.counts, config, state.layer.tree)
-            sharing = choose_sharing(source, batches, rows, traffic.keep, config, schedule.epochs, self.threads)
+            sharing = choose_sharing(source, batches, rows, traffic.keep, config, schedule, self.threads)
             kernel = make_kernel(config, inputs, state.layer, traffic, rows, sharing, state.frozen)
             replicas = None if ranks.size == 1 else self._replicas(inputs, traffic, tokens / position.rounds)
             with Driver(kernel, source, batches, schedule, (config.seed, ranks.rank), sharing.threads) as driver:

@@ -7,6 +7,7 @@ import numpy as np
 from cw2v.arrays import Array
 from cw2v.config import Config
 from cw2v.corpus.stream import BREAK
+from cw2v.training.schedule import Schedule
 from cw2v.training.sources import BATCHES_EACH, Source
 
 MOST_SHARERS = 20
@@ -45,10 +46,10 @@ def repeat_rate(source: Source, batches: int, rows: Array, keep: Array, window: 
 
 
 def choose_sharing(
-    source: Source, batches: int, rows: Array, keep: Array, config: Config, epochs: int, threads: int
+    source: Source, batches: int, rows: Array, keep: Array, config: Config, schedule: Schedule, threads: int
 ) -> Sharing:
     # With fewer batches, copies of the hot rows would be too stale; without copies, threads slow each other down.
-    threads = max(1, min(threads, batches, batches * epochs // BATCHES_EACH))
+    threads = max(1, min(threads, batches, batches * schedule.epochs // BATCHES_EACH))
     private_tokens = source.tokens / batches if threads > 1 else 0
     full = Sharing(private_tokens=private_tokens, threads=threads)
     if not config.negative:
@@ -56,4 +57,7 @@ def choose_sharing(
     # Where sentences linger on a few keys, as walks on a sparse graph do, a shared negative strikes the
     # same rows again and again. So a block is about as wide as the distance between repeats.
     repeats = repeat_rate(source, batches, rows, keep, config.radius)
-    return full if repeats < 0.1 else replace(full, widest=2 * max(2, round(0.5 / repeats)), noise_uses=1)
+    if repeats < 0.1:
+        return full
+    stable = max(1, int(0.251 / schedule.alpha))  # Half of what the kernel allows where keys differ.
+    return replace(full, widest=min(2 * max(2, round(0.5 / repeats)), stable), noise_uses=1)
