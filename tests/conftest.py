@@ -1,6 +1,7 @@
 import importlib.util
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,9 @@ from cw2v.kernels import available_kernels
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# A shell starts a background job with Ctrl-C ignored, and then the tests that send one would never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Open MPI otherwise refuses root, and more ranks than cores.
 MPI_PERMISSIONS = {
