@@ -136,7 +136,8 @@ def test_merging_adds_up_few_visits_averages_many_and_lets_rare_rows_wait(script
         inputs, outputs = np.zeros((2, 4, 16), dtype=np.float32)
         outputs[:, 0] = 1  # So the inputs' loss is curved along axis 0 alone.
         visits = np.array([1e9, 1e-9, 1e9, 1e9])
-        replicas = Replicas(cw2v.ranks.Ranks(comm), cw2v.config.Config(vector_size=8, sg=1), [(inputs, visits), (outputs, visits)])
+        config = cw2v.config.Config(vector_size=8, sg=1)
+        replicas = Replicas(cw2v.ranks.Ranks(comm), config, [(inputs, visits), (outputs, visits)])
         inputs[:2, :2] += 1 + comm.rank
         inputs[2, 0] += 100
         replicas.merge(1, 0.125, 1)
