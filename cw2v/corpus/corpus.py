@@ -159,9 +159,7 @@ class Corpus:
     def renamed(self, keys: list[Key]) -> Self:
         """A copy with these keys in place of those of `table`. Equal ones merge."""
         writer = StreamWriter()
-        new_ids = writer.table.add_keys(keys)
-        for block in row_blocks(len(self.ids), 1):
-            writer.append(self.ids[block].copy(), new_ids)
+        writer.append_copy(self.ids, writer.table.add_keys(keys))
         return self.from_stream(writer)
 
     def save(self, path: PathLike, *, replace_spaces: str | None = None) -> None:
@@ -175,9 +173,7 @@ class Corpus:
 def joined(corpora: Iterable[Corpus], bounded: bool) -> list[Part]:
     writer = StreamWriter()
     for corpus in corpora:
-        new_ids = writer.table.ids_of(corpus.table, add=True)
-        for block in row_blocks(len(corpus.ids), 1):
-            writer.append(corpus.ids[block].copy(), new_ids)
+        writer.append_copy(corpus.ids, writer.table.ids_of(corpus.table, add=True))
         if bounded:
             writer.bound()
     return writer.finish()

@@ -44,6 +44,11 @@ class StreamWriter:
         if self._bounded:
             self.bound()
 
+    def append_copy(self, ids: Array, renumber: Array) -> None:
+        """Add another table's whole stream, a block at a time, leaving it as it is."""
+        for block in row_blocks(len(ids), 1):
+            self.append(ids[block].copy(), renumber)
+
     def bound(self) -> None:
         """If the table is full, end a part and empty the table."""
         if self.table.nbytes > parts.TABLE_BUDGET:
