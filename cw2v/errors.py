@@ -9,6 +9,10 @@ class FormatError(ValueError):
     """A file that is damaged, or is not of the kind expected."""
 
 
+class TableError(CorpusError, FormatError):
+    """A table that is broken, or that can be read in more than one way."""
+
+
 class DivergenceError(FloatingPointError, ValueError):
     """Training blew up, and the weights are of no use."""
 

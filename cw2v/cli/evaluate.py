@@ -1,6 +1,7 @@
 """`cw2v evaluate`."""
 
 from argparse import Namespace
+from pathlib import Path
 from typing import Any
 
 from cw2v.cli.common import (
@@ -12,8 +13,9 @@ from cw2v.cli.common import (
     print_json,
     print_table,
 )
-from cw2v.cli.corpus import add_columns, read_corpus
+from cw2v.cli.tables import TOLD, add_columns, add_label_columns, layout, read_corpus
 from cw2v.files import find_files
+from cw2v.tables.sources import table_files
 from cw2v.vectors import KeyedVectors
 
 
@@ -24,12 +26,14 @@ def register(commands: Any) -> None:
     files: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "FILE"}
     parser.add_argument("--analogies", **files, help="'a b c d' lines, under ': section' lines")
     parser.add_argument("--pairs", **files, help="'word word score' lines")
+    parser.add_argument("--score", metavar="COLUMN", help=f"of --pairs: the column of scores {TOLD}")
     parser.add_argument("--labels", **files, help="'key label label ...' lines, for node classification")
+    add_label_columns(parser)
     described = "of the labelled keys, to train the classifier on (default: 0.5)"
     parser.add_argument("--train-fraction", type=float, default=0.5, metavar="X", help=described)
     parser.add_argument("--next-item", **files, help="held-out sequences, as text or as a table")
     parser.add_argument("-n", "--topn", type=positive, default=10, metavar="N", help="for --next-item (default: 10)")
-    add_columns(parser)
+    add_columns(parser, has_comments=True)
     methods = ("3cosadd", "3cosmul")
     parser.add_argument("--method", type=str.lower, choices=methods, default=methods[0], help="for analogies")
     described = "use only the first N keys (default: 300000)"
@@ -39,19 +43,20 @@ def register(commands: Any) -> None:
 
 def evaluate(options: Namespace) -> None:
     """Score vectors on analogies, word pairs, node labels or next items."""
-    analogies, pairs, labels = map(find_files, (options.analogies, options.pairs, options.labels))
+    analogies, pairs, labels = find_files(options.analogies), each_test(options.pairs), each_test(options.labels)
     if not analogies + pairs + labels + options.next_item:
         raise ValueError("give a test: --analogies FILE, --pairs FILE, --labels FILE or --next-item FILE")
     wv = load_vectors(options)
     matching = {"restrict_vocab": options.restrict_vocab, "case_insensitive": not options.case_sensitive}
-    matching["encoding"] = options.encoding
-    results = [score_analogies(wv, str(path), options.method, matching) for path in analogies]
-    results += [score_pairs(wv, str(path), matching) for path in pairs]
+    reading = layout(options)
+    results = [score_analogies(wv, str(path), options.method, options.encoding, matching) for path in analogies]
+    results += [score_pairs(wv, str(path), matching | reading | {"score": options.score}) for path in pairs]
     for path in labels:
-        found = wv.evaluate_node_classification(path, options.train_fraction, encoding=options.encoding)
+        columns = {"key": options.key, "label": options.label}
+        found = wv.evaluate_node_classification(path, options.train_fraction, **columns, **reading)
         results.append({"file": str(path)} | found._asdict())
     if options.next_item:
-        score = wv.evaluate_next_item(read_corpus(find_files(options.next_item), options), options.topn)
+        score = wv.evaluate_next_item(read_corpus(options.next_item, options), options.topn)
         results.append({"file": " ".join(options.next_item)} | score._asdict())
     if options.json:
         return print_json(results)
@@ -70,8 +75,17 @@ def evaluate(options: Namespace) -> None:
             print("  Spearman {spearman:.3f}, Pearson {pearson:.3f}, coverage {coverage:.1%}".format(**result))
 
 
-def score_analogies(wv: KeyedVectors, path: str, method: str, matching: dict[str, Any]) -> dict[str, Any]:
-    score = wv.evaluate_word_analogies(path, similarity_function=method, **matching)
+def each_test(paths: list[str]) -> list[Path]:
+    """Each file is a test of its own, except that a folder of Parquet files is one table."""
+    tests = []
+    for path in paths:
+        files = table_files(path)
+        tests += [Path(path)] if Path(path).is_dir() and all(".parquet" in file.suffixes for file in files) else files
+    return tests
+
+
+def score_analogies(wv: KeyedVectors, path: str, method: str, encoding: str, matching: dict[str, Any]) -> dict[str, Any]:
+    score = wv.evaluate_word_analogies(path, similarity_function=method, encoding=encoding, **matching)
     sections = [{k: len(v) if isinstance(v, list) else v for k, v in section.items()} for section in score.sections]
     return {"file": path, "accuracy": score.accuracy, "coverage": score.coverage, "sections": sections}
 

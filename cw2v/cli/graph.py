@@ -1,6 +1,6 @@
 """Commands that start from an edge list."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from functools import partial
 from typing import Any
 
@@ -16,6 +16,7 @@ from cw2v.cli.common import (
     say,
 )
 from cw2v.cli.running import Job, add_running, on_all_ranks
+from cw2v.cli.tables import TOLD, add_flag, add_layout, layout
 from cw2v.config import Node2VecConfig, Settings, WalkConfig
 from cw2v.graph import Graph
 from cw2v.node2vec import Node2Vec, evaluate_link_prediction
@@ -34,24 +35,29 @@ def register(commands: Any) -> None:
 
 def add_graph_command(commands: Any, name: str, run: Any, settings: type[Settings]) -> ArgumentParser:
     parser = add_command(commands, name, run)
-    parser.add_argument("edges", metavar="EDGES", help="a file of 'source target [weight]' lines")
+    parser.add_argument("edges", metavar="EDGES", help="a table with an edge in each row, or a Matrix Market file")
     parser.add_argument("--directed", action="store_true", help="walk each edge only from source to target")
-    guessed = "(default: told from the file)"
-    parser.add_argument("--weighted", type=int, choices=(0, 1), help=f"whether to read weights {guessed}")
-    parser.add_argument("--header", type=int, choices=(0, 1), help=f"whether the first row is one {guessed}")
-    parser.add_argument("--delimiter", metavar="CHARACTER", help=guessed)
     add_encoding(parser)
+    group = parser.add_argument_group("edges; a column goes by name, or by number from 0")
+    for column in ("source", "target", "weight"):
+        group.add_argument(f"--{column}", metavar="COLUMN", help=TOLD)
+    add_flag(group, "--weighted", "whether to read weights")
+    described = "sources and targets are different nodes, such as users and items, with the keys COLUMN:ID"
+    group.add_argument("--two-sided", action=BooleanOptionalAction, help=described)
+    group.add_argument("--adjlist", action="store_true", help="each line is a node and then its neighbours")
+    add_layout(parser)
     add_settings(parser, settings)
     return parser
 
 
 def read_graph(options: Namespace) -> Graph:
-    weighted, header = (None if flag is None else bool(flag) for flag in (options.weighted, options.header))
-    text = {
-        "delimiter": "\t" if options.delimiter == r"\t" else options.delimiter,
-        "encoding": options.encoding,
-    }
-    graph = Graph.from_edgelist(options.edges, options.directed, weighted=weighted, header=header, **text)
+    columns = {name: vars(options)[name] for name in ("source", "target", "weight", "weighted", "two_sided")}
+    if not options.adjlist:
+        graph = Graph.from_edgelist(options.edges, options.directed, **columns, **layout(options))
+    elif given := [name for name, value in columns.items() if value is not None and value is not False]:
+        raise ValueError(f"an adjacency list has no columns: leave out --{given[0].replace('_', '-')}")
+    else:
+        graph = Graph.from_adjlist(options.edges, options.directed, **layout(options))
     say(repr(graph).strip("<>"))
     return graph
 

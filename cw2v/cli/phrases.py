@@ -15,7 +15,7 @@ from cw2v.cli.common import (
     print_table,
     say,
 )
-from cw2v.cli.corpus import add_columns, read_corpus
+from cw2v.cli.tables import add_columns, read_corpus
 from cw2v.config import PhraseConfig, Word2VecConfig
 from cw2v.files import find_files
 from cw2v.preparation import prepared, text_steps
@@ -42,7 +42,7 @@ def phrases(options: Namespace) -> None:
     if options.output:
         check_output(options.output, files)
     steps = text_steps(vars(options).get("tokenize", False), vars(options).get("lowercase", False))
-    corpus = prepared(read_corpus(files, options), steps)
+    corpus = prepared(read_corpus(options.corpus, options), steps)
     connectors = ENGLISH_CONNECTOR_WORDS if options.connector_words == ["english"] else options.connector_words
     found = Phrases(corpus, connector_words=connectors, **vars(settings))
     ranked = found.ranked()

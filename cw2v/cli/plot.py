@@ -5,10 +5,12 @@ from typing import Any
 
 from cw2v.arrays import Key
 from cw2v.cli.common import add_command, add_vectors, check_output, load_vectors, positive, say, typed_key
-from cw2v.formats.labels import as_labels
+from cw2v.cli.tables import add_label_columns, add_layout, layout
+from cw2v.evaluation.labels import as_labels
 from cw2v.formats.model_file import reading_model_file
 from cw2v.plots import check_plot_path, draw
 from cw2v.plots.charts import MOST_POINTS, loss_chart
+from cw2v.tables import Request
 from cw2v.vectors import KeyedVectors
 
 
@@ -22,6 +24,8 @@ def register(commands: Any) -> None:
     parser.add_argument("--pair", nargs=2, metavar=("FROM", "TO"), **repeated, help="keys joined by an arrow")
     parser.add_argument("--neighbors", type=positive, metavar="N", help="group each KEY with its N nearest")
     parser.add_argument("--labels", metavar="FILE", help="colour keys by this file's 'key label' lines")
+    add_label_columns(parser)
+    add_layout(parser)
     parser.add_argument("--method", choices=MOST_POINTS, default="pca", help="(default: pca)")
     parser.add_argument("--title", metavar="TEXT", help="shown above the plot")
     parser.add_argument("--loss", action="store_true", help="draw the loss of each epoch instead")
@@ -38,11 +42,12 @@ def plot(options: Namespace) -> None:
     else:
         wv = load_vectors(options)
         pairs = [(typed_key(wv, start), typed_key(wv, end)) for start, end in options.pair]
+        request = Request(**layout(options))
         wv.plot(
             chosen_keys(wv, options),
             options.output,
             pairs=pairs,
-            labels=options.labels and as_labels(options.labels, wv.key_for, options.encoding),
+            labels=options.labels and as_labels(options.labels, wv.key_for, request, options.key, options.label),
             method=options.method,
             title=options.title,
         )

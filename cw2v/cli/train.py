@@ -15,7 +15,7 @@ from cw2v.cli.common import (
     print_table,
     say,
 )
-from cw2v.cli.corpus import add_columns, corpus_source
+from cw2v.cli.tables import add_columns, corpus_source
 from cw2v.cli.running import Job, add_running, on_all_ranks
 from cw2v.config import Config, Word2VecConfig
 from cw2v.files import find_files
@@ -60,7 +60,7 @@ def train(options: Namespace) -> None:
         settings = job.saving | given_settings(options, Word2VecConfig)
         model = Word2Vec(pretrained=options.pretrained, comm=job.comm, **settings)
         model.freeze(keys_to_freeze(model.wv, options))
-        model.build_vocab(corpus_source(files, options), encoding=options.encoding)
+        model.build_vocab(corpus_source(options.corpus, options), encoding=options.encoding)
         size = f"{model.corpus_total_words:,} tokens in {model.corpus_count:,} sentences"
         say(f"{size}; {len(model.wv):,} keys get a vector")
         job.train_and_save(model, model.train)
@@ -78,7 +78,7 @@ def update(options: Namespace) -> None:
 
         def run(callbacks: list[Any]) -> UpdateReport:
             model.config = saved.changed(**given)
-            source = corpus_source(files, options)
+            source = corpus_source(options.corpus, options)
             report = model.update(source, freeze=frozen, encoding=options.encoding, callbacks=callbacks, **job.saving)
             model.config = saved  # The options apply to this update alone.
             return report

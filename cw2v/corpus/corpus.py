@@ -18,6 +18,7 @@ from cw2v.errors import CorpusError
 from cw2v.extras import needs_extra
 from cw2v.files import find_files, text_blocks
 from cw2v.spool import Spool
+from cw2v.tables import Column, Request
 
 
 class Corpus:
@@ -75,26 +76,32 @@ class Corpus:
     def from_table(
         cls,
         table: Any,
-        group: Any = None,
-        item: Any = None,
-        order: Any = None,
+        group: Column = None,
+        item: Column = None,
+        order: Column = None,
         *,
-        text: Any = None,
+        text: Column = None,
         date_format: str | None = None,
+        skip_missing: bool = False,
+        header: bool | None = None,
+        delimiter: str | None = None,
+        quoted: bool | None = None,
         encoding: str = "utf-8",
     ) -> Self:
-        """From a pandas, Polars or Arrow table, or from Parquet, CSV or JSON Lines files.
+        """From a data frame, or from files or folders of CSV, JSON Lines or Parquet. Columns go by name or number.
 
         The `item`s of each `group` make a sequence, sorted by `order` or else as they stand. Or `item` alone
-        names a column of lists; or `text` alone a column of text.
+        names a column of lists; or `text` alone a column of text. `skip_missing` leaves out rows that lack a value,
+        and warns of how many.
         """
         if (item is None) == (text is None) or (text is not None and (group, order) != (None, None)):
             raise ValueError("name the columns: either item, with any group and order, or else text")
         with needs_extra("tables"):
             from cw2v.corpus.tables import read_sequences, read_texts
+        request = Request(header=header, delimiter=delimiter, quoted=quoted, encoding=encoding)
         if text is not None:
-            return cls.from_texts(read_texts(table, text, encoding))
-        return cls.from_stream(read_sequences(table, group, item, order, date_format, encoding))
+            return cls.from_texts(read_texts(table, text, request))
+        return cls.from_stream(read_sequences(table, group, item, order, date_format, skip_missing, request))
 
     @cached_property
     def _whole(self) -> tuple[Array, KeyTable, Array]:

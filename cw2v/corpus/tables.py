@@ -1,6 +1,7 @@
 """Sequences from tables, without a Python object for each event. It needs the `tables` extra."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,79 +9,135 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cw2v._native.cooccurrence import positions_by_word
-from cw2v.arrays import Array
-from cw2v.corpus.ordering import sort_keys, stable_order
+from cw2v._native.keytable import KeyTable
+from cw2v.arrays import Array, row_blocks
+from cw2v.corpus.ordering import OrderColumn, stable_order
 from cw2v.corpus.stream import BREAK, StreamWriter
-from cw2v.errors import CorpusError
-from cw2v.formats.table_reader import plain, read_columns
+from cw2v.errors import TableError
+from cw2v.tables import Batch, Column, Request, TableReader, Widths
+from cw2v.tables.cells import as_numpy, is_arrow_text, key_ids, plain
+from cw2v.tables.frames import as_cells
+from cw2v.tables.reader import find_gaps, only_rows
+from cw2v.tables.table import Cells, as_list, is_arrow
+
+SKIP_REMEDY = "pass skip_missing=True (--skip-missing) to leave such rows out"
 
 
-def missing(values: Any) -> Array:
-    return pc.is_null(values, nan_is_null=True).to_numpy(zero_copy_only=False)
+class KeyColumn:
+    """The ids of a column's cells, which are all strings or all integers."""
+
+    def __init__(self, label: str, table: KeyTable) -> None:
+        self.table, self._label = table, label
+        self._parts: list[Array] = []
+        self._kinds: set[type] = set()
+
+    def add(self, batch: Batch, cells: Cells) -> None:
+        known = len(self.table)
+        self._parts.append(key_ids(batch, cells, self.table))
+        numbers = as_numpy(cells)
+        is_one_kind = is_arrow_text(cells) or (numbers is not None and numbers.dtype.kind in "iu")
+        new = np.arange(known, min(known + 1, len(self.table)) if is_one_kind else len(self.table))
+        for number, key in enumerate(self.table.keys(new), known):
+            self._kinds.add(str if isinstance(key, str) else int)
+            if problem := self._problem(key):
+                raise batch.error(int((self._parts[-1] == number).argmax()), f"{self._label} holds {key!r:.60}, {problem}")
+
+    def _problem(self, key: Any) -> str | None:
+        return "but must hold one type of value, strings or numbers" if len(self._kinds) > 1 else None
+
+    def finish(self) -> Array:
+        parts, self._parts = self._parts, []
+        return np.concatenate([np.zeros(0, dtype=np.int32), *parts])
 
 
-def complete_rows(names: list[Any], columns: list[Any]) -> list[Any]:
-    """Without the rows that are wholly empty, as spreadsheets leave them. Any other gap is an error."""
-    gaps = np.array([missing(column) for column in columns])
-    if not gaps.any():
-        return columns
-    blank = gaps.all(axis=0) & (len(columns) > 1)
-    for name, gap in zip(names, gaps & ~blank, strict=True):
-        if gap.any():
-            raise CorpusError(f"row {gap.argmax() + 1} of the data has no value in {name!r}: fill or drop such rows")
-    return [column.filter(~blank) for column in columns]
+class ItemColumn(KeyColumn):
+    def _problem(self, key: Any) -> str | None:
+        if not isinstance(key, str | int):
+            return "but items must be strings or integers, not fractions or other values"
+        return super()._problem(key)
 
 
-def item_stream(items: Any, name: Any, order: Array | None, ends: Array) -> StreamWriter:
-    """`items`, in this order, cut into sequences at `ends`."""
-    if pa.types.is_floating(items.type):  # As pandas leaves integers once a column has had a gap.
-        try:
-            items = items.cast(pa.int64())
-        except pa.ArrowInvalid:
-            raise CorpusError(f"{name!r} holds fractions, but items must be strings or integers") from None
-    if len(items) and not (pa.types.is_integer(items.type) or pa.types.is_large_string(items.type)):
-        raise CorpusError(f"{name!r} holds {items.type}, but items must be strings or integers")
-    writer = StreamWriter()
-    if len(items):
-        encoded = items.dictionary_encode()
-        ids = encoded.indices.to_numpy()
-        ids = np.insert(ids if order is None else ids[order], ends, BREAK)
-        writer.append(ids, writer.table.add_keys(encoded.dictionary.to_pylist()))
-    return writer
+def as_group(cells: Cells) -> Cells:
+    """Values of any type can group rows, since they are only compared."""
+    if is_arrow_text(cells) or as_numpy(cells) is not None:
+        return cells
+    if is_arrow(cells) and pa.types.is_temporal(cells.type):
+        return cells.cast(pa.large_string())
+    return [cell if isinstance(cell, str | int | float) else str(cell) for cell in as_list(cells)]
+
+
+def holds_lists(cells: Cells) -> bool:
+    if is_arrow(cells):
+        return pa.types.is_nested(cells.type) and not pa.types.is_struct(cells.type)
+    return isinstance(cells[0], list | tuple | set | np.ndarray)
+
+
+def flattened(batch: Batch, lists: Cells) -> tuple[Batch, Array]:
+    """A row for each item, and the length of each list."""
+    if is_arrow(lists):
+        items, lengths = plain(pc.list_flatten(lists)), pc.list_value_length(lists).to_numpy()
+    else:
+        if (row := next((row for row, cell in enumerate(lists) if not holds_lists([cell])), None)) is not None:
+            raise batch.error(row, f"expected a list of items, found {lists[row]!r:.60}")
+        items, lengths = as_cells([item for cell in lists for item in cell]), np.array(list(map(len, lists)))
+    return Batch(batch.table, np.repeat(batch.lines, lengths), [items]), lengths
 
 
 def read_sequences(
-    table: Any, group: Any, item: Any, order: Any, date_format: str | None, encoding: str
+    source: Any, group: Column, item: Column, order: Column, date_format: str | None, skip: bool, request: Request
 ) -> StreamWriter:
-    names = [name for name in (item, group, order) if name is not None]
-    items, *others = complete_rows(names, read_columns(table, names, encoding))
-    if pa.types.is_nested(items.type):
-        if others:
-            raise CorpusError(f"{item!r} holds a sequence in each row, so leave out group and order")
-        flat, ends = plain(pc.list_flatten(items)), np.cumsum(pc.list_value_length(items).to_numpy())
-        if (gaps := missing(flat)).any():
-            row = np.searchsorted(ends, gaps.argmax(), side="right") + 1
-            raise CorpusError(f"row {row} of the data has a null among its {item!r}: drop it")
-        return item_stream(flat, item, None, ends)
-    if group is None:
-        raise CorpusError(
-            f"{item!r} holds one item in each row: name the column that groups them, with group= (--group)"
-        )
-    if not len(items):
-        return StreamWriter()
-    groups = others[0].dictionary_encode()
-    codes, rows = groups.indices.to_numpy(), None
-    if order is not None:
-        rows = stable_order(sort_keys(others[1], order, date_format))
-        codes = codes[rows]
-    starts, grouped = positions_by_word(codes, np.ones(len(codes), dtype=np.uint8), len(groups.dictionary))
-    return item_stream(items, item, grouped if rows is None else rows[grouped], starts[1:])
+    reader = TableReader(source, replace(request, columns=(item, group, order), comments=False))
+    roles = {"item": item, "group": group, "order": order}
+    columns = {role: reader.find(column) for role, column in roles.items() if column is not None}
+    labels, writer = {role: reader.label(column) for role, column in columns.items()}, StreamWriter()
+    items, groups = ItemColumn(labels["item"], writer.table), KeyColumn(labels.get("group", ""), KeyTable())
+    times, lengths = OrderColumn(labels.get("order", ""), date_format), [np.zeros(0, dtype=np.int64)]
+    for batch in reader.batches(list(columns.values()), Widths(), SKIP_REMEDY, skip):
+        if holds_lists(batch.columns[0]):
+            if len(columns) > 1:
+                raise TableError(f"{labels['item']} holds a sequence in each row, so leave out group and order")
+            flat, sizes = flattened(batch, batch.columns[0])
+            if (gaps := find_gaps(flat)) is not None:
+                reader.refuse_or_skip(flat, gaps, [columns["item"]], SKIP_REMEDY, skip)
+                sizes = np.bincount(np.repeat(np.arange(len(sizes)), sizes)[~gaps[0]], minlength=len(sizes))
+                flat = only_rows(flat, ~gaps[0])
+            lengths.append(sizes)
+            items.add(flat, flat.columns[0])
+        elif group is None:
+            raise TableError(
+                f"{labels['item']} holds one item in each row: name the column that groups them, with group= (--group)"
+            )
+        else:
+            items.add(batch, batch.columns[0])
+            groups.add(batch, as_group(batch.columns[1]))
+            if order is not None:
+                times.add(batch, batch.columns[2])
+    ids, ends = items.finish(), np.cumsum(np.concatenate(lengths))
+    if group is not None and len(ids):
+        codes, count = groups.finish(), len(groups.table)
+        groups.table.clear()
+        if order is not None:
+            rows = stable_order(times.sort_keys())
+            ids, codes = ids[rows], codes[rows]
+            del rows
+        starts, grouped = positions_by_word(codes, np.ones(len(codes), dtype=np.uint8), count)
+        ids, ends = ids[grouped], starts[1:]
+        del codes, grouped
+    stream = np.insert(ids, ends, BREAK)
+    for block in row_blocks(len(stream), 1):
+        writer.append(stream[block])
+    reader.report(columns)
+    return writer
 
 
-def read_texts(table: Any, column: Any, encoding: str) -> Iterator[str]:
+def read_texts(source: Any, column: Column, request: Request) -> Iterator[str]:
     """A text column's cells, without the empty ones."""
-    (texts,) = read_columns(table, [column], encoding)
-    if not pa.types.is_large_string(texts.type):
-        raise CorpusError(f"{column!r} holds {texts.type}, not text")
-    for start in range(0, len(texts), 1000):
-        yield from texts[start : start + 1000].drop_null().to_pylist()
+    reader = TableReader(source, replace(request, columns=[column], comments=False))
+    found = reader.find(column)
+    for batch in reader.batches([found], Widths()):
+        for rows in row_blocks(len(batch.lines), 1, 1000):
+            for row, text in enumerate(as_list(batch.columns[0][rows]), rows.start):
+                if not isinstance(text, str):
+                    raise batch.error(row, f"{reader.label(found)} holds {text!r:.60}, not text")
+                yield text
+    reader.report({"text": found})

@@ -1,165 +1,95 @@
-"""Reads files of `source target [weight]` lines."""
+"""Reads edges from a table, or from an adjacency list."""
 
-import math
 import re
+from array import array
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import chain, islice
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from cw2v._native.keytable import KeyTable, from_packed
-from cw2v.arrays import Array, PathLike
-from cw2v.errors import FormatError
-from cw2v.formats.delimited import as_number, file_lines, split_rows
+from cw2v._native.keytable import KeyTable
+from cw2v.errors import TableError
+from cw2v.graph.columns import USE_ADJLIST, Asked, choose_columns, seem_two_sided
+from cw2v.graph.edges import Edges
+from cw2v.graph.matrix_market import read_matrix
+from cw2v.spool import Spool
+from cw2v.tables import Request, TableReader, Widths
+from cw2v.tables.cells import key_ids
+from cw2v.tables.numbers import Numbers
 
-SOURCES = re.compile(r"(source|src|from|start|head|origin|parent)([ _]?(node|vertex))?([ _]?id)?")
-TARGETS = re.compile(r"(target|tgt|dst|dest|destination|to|end|tail|child)([ _]?(node|vertex))?([ _]?id)?")
-NUMBERED = re.compile(r"(node|id|vertex|user|item|protein|gene|numeric_id)[ _]?[12abuv]|[uv]")
-WEIGHTS = {"weight", "weights", "w", "value", "count", "strength", "score"}
-NETWORKX_WEIGHT = re.compile(r"'weight': (?:np\.\w+\()?([^,})]+)")
-THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
-
-
-@dataclass
-class Columns:
-    source: int = 0
-    target: int = 1
-    weight: int | None = None
-    width: int | None = None
-    """The number of fields that every row must have, if that is fixed."""
+KONECT_BIPARTITE = re.compile(r"%\s*bip\b")
 
 
-def edge_lines(path: PathLike, encoding: str) -> Iterator[str]:
-    """The file's lines, with the dict that NetworkX writes after each edge reduced to its weight."""
-    lines = file_lines(path, encoding)
-    head = list(islice(lines, 100))
-    if head and head[0].startswith("%%MatrixMarket"):
-        raise FormatError(f"{path} is a Matrix Market file: use Graph.from_scipy(scipy.io.mmread(path))")
-    return map(without_dict, chain(head, lines)) if any(map(dict_start, head)) else chain(head, lines)
-
-
-def dict_start(line: str) -> int | None:
-    line = line.rstrip()
-    if line.endswith("}") and (found := re.search(r"\{('|\}$)", line)):
-        return found.start()
-    return None
-
-
-def without_dict(line: str) -> str:
-    if not (start := dict_start(line)):
-        return line
-    weight = NETWORKX_WEIGHT.search(line, start)
-    return line[:start] + (weight[1] if weight else "1")
-
-
-def is_heading(names: list[str]) -> bool:
-    """Whether these fields are usual names of columns."""
-    names = [name.lower() for name in names]
-    ends = any(map(SOURCES.fullmatch, names)) and any(map(TARGETS.fullmatch, names))
-    return ends or all(map(NUMBERED.fullmatch, names[:2]))
-
-
-def named_columns(path: PathLike, names: list[str], weighted: bool | None) -> Columns:
-    names = [name.lower() for name in names]
-    ends = [next((i for i, name in enumerate(names) if end.fullmatch(name)), None) for end in (SOURCES, TARGETS)]
-    columns = Columns() if ends[0] is None or ends[1] is None else Columns(ends[0], ends[1])
-    others = [i for i in range(len(names)) if i not in (columns.source, columns.target) and names[i]]
-    known = [i for i in others if names[i] in WEIGHTS]
-    if weighted is None and others and not known:
-        raise FormatError(
-            f"{path}: is the column {names[others[0]]!r} a weight? Pass weighted=True or False (--weighted 1 or 0)"
-        )
-    if weighted is not False:
-        columns.weight = next(iter(known + others), 2 if weighted else None)
-    return columns
-
-
-def plain_columns(first: list[str], weighted: bool | None) -> Columns:
-    if weighted is None:
-        return Columns(weight=2, width=3) if len(first) > 2 else Columns(width=2)
-    return Columns(weight=2 if weighted else None)
-
-
-class EdgeReader:
-    """Gathers rows into a table of nodes, their ids two by two, and weights."""
-
-    def __init__(self, path: PathLike, columns: Columns) -> None:
-        self.path, self.columns, self.table = path, columns, KeyTable()
-        self._doubtful_comma: tuple[int, str] | None = None
-        self._decimal_comma = False
-
-    def read(self, rows: Iterator[tuple[int, list[str]]]) -> tuple[Array, Array | None]:
-        source, target, weight, width = vars(self.columns).values()
-        least, most = max(source, target, weight or 0) + 1, width or math.inf
-        ids, weights = [np.zeros(0, dtype=np.int32)], [np.zeros(0)]
-        while batch := list(islice(rows, 500)):  # Few enough to die before the garbage collector looks.
-            for line, fields in batch:
-                if not (least <= len(fields) <= most and fields[source] and fields[target]):
-                    raise self._bad_row(line, fields)
-            ids.append(self.table.add_keys([fields[end] for _, fields in batch for end in (source, target)]))
-            if weight is not None:
-                weights.append(np.array([self._weight(line, fields[weight]) for line, fields in batch]))
-        if self._doubtful_comma and not self._decimal_comma:
-            line, text = self._doubtful_comma
-            raise FormatError(
-                f"{self.path}, line {line}: {text} may be thousands or a fraction: write it without a comma"
-            )
-        return np.concatenate(ids), None if weight is None else np.concatenate(weights)
-
-    def _bad_row(self, line: int, fields: list[str]) -> FormatError:
-        wanted = "a source and a target" if self.columns.weight is None else "a source, a target and a weight"
-        extra = len(fields) > (self.columns.width or math.inf)
-        hint = "; quote names that have spaces, or pass weighted= (--weighted) to ignore further columns"
-        return FormatError(f"{self.path}, line {line}: expected {wanted}, found {fields!r:.100}{hint * extra}")
-
-    def _weight(self, line: int, text: str) -> float:
-        value = as_number(text)
-        if value is None or not 0 <= value < math.inf:
-            raise FormatError(
-                f"{self.path}, line {line}: a weight must be a number from 0 up, not {text!r:.60}; "
-                "weighted=False (--weighted 0) ignores this column"
-            )
-        if "," in text:
-            if THOUSANDS.fullmatch(text):
-                self._doubtful_comma = self._doubtful_comma or (line, text)
-            else:
-                self._decimal_comma = True
-        return value
-
-
-def read_edge_list(
-    path: PathLike, weighted: bool | None, header: bool | None, delimiter: str | None, encoding: str
-) -> tuple[KeyTable, Array, Array | None]:
-    """The nodes, a (source, target) row of ids for each edge, and the weights if there are any."""
-    rows = split_rows(path, edge_lines(path, encoding), delimiter)
-    head = list(islice(rows, 1000))
-    if len(head) <= bool(header):
-        raise FormatError(f"{path} has no edges")
-    first = head[0][1]
-    if header is None and len(first) > 2 and as_number(first[2]) is None and len(head) > 1:
-        second = head[1][1]
-        header = is_heading(first) or (len(second) > 2 and as_number(second[2]) is not None) or None
-    reader = EdgeReader(path, named_columns(path, first, weighted) if header else plain_columns(first, weighted))
-    ids, weights = reader.read(chain(head[bool(header) :], rows))
+def read_edges(source: Any, asked: Asked, two_sided: bool | None, request: Request, directed: bool) -> Edges:
+    attribute = asked.weight if isinstance(asked.weight, str) and not asked.weight.isdecimal() else "weight"
+    columns = asked.source, asked.target, asked.weight
+    reader = TableReader(source, replace(request, columns=columns, attribute=attribute))
     table = reader.table
-    if header is None and ids[1] == 1 and len(ids) > 2 and ids[2:].min() > 1 and is_header(path, first, table):
-        text, offsets = table.packed()
-        table, ids = from_packed(text, offsets[2:]), ids[2:] - 2
-        weights = None if weights is None else weights[1:]
-        if TARGETS.fullmatch(first[0].lower()) and SOURCES.fullmatch(first[1].lower()):
-            ids = ids.reshape(-1, 2)[:, ::-1].ravel()
-    return table, ids.reshape(-1, 2), weights
+    if table.is_matrix:
+        return read_matrix(reader, asked.weighted, two_sided, directed)
+    if table.is_empty:
+        raise TableError(f"{table.name} has no edges")
+    *ends, weight = choose_columns(table, asked)
+    edges = read_columns(reader, asked, *ends, weight)
+    if two_sided is None and any(map(KONECT_BIPARTITE.match, table.preamble[:1])):
+        two_sided = True
+    if two_sided is None and seem_two_sided(table, (ends[0], ends[1])) and edges.share_a_node():
+        raise TableError(
+            f"{table.name}: some ids are in both {table.label(ends[0])} and {table.label(ends[1])}. Pass "
+            "two_sided=True (--two-sided) if those are different things, or two_sided=False (--no-two-sided) if not"
+        )
+    if not two_sided:
+        return edges.in_order_of_appearance()
+    names = [str(table.names[end]) for end in ends if table.names and end < table.width and table.plain_names[end]]
+    return edges.two_sided(*names) if len(set(names)) == 2 else edges.two_sided()
 
 
-def is_header(path: PathLike, first: list[str], table: KeyTable) -> bool:
-    """Decide about a first row whose two names occur nowhere else."""
-    if any(as_number(name) is not None for name in first):
-        return False
-    others = table.keys(np.arange(2, min(len(table), 1000)))
-    if is_heading(first) or all(as_number(name) is not None for name in others):
-        return True
-    raise FormatError(
-        f"{path}: {first[0]!r} and {first[1]!r} occur only in the first row. Is that a header? "
-        "Pass header=True or False (--header 1 or 0)"
-    )
+def read_columns(reader: TableReader, asked: Asked, source: int, target: int, weight: int | None) -> Edges:
+    table, keys = reader.table, KeyTable()
+    widths = Widths(fewer=bool(table.names) or asked.weighted is not None)
+    if table.names is None:
+        ignore = "pass weighted=False (--weighted 0) to use only the first two"
+        remedy = f"put quotes round names that have spaces, or {ignore}. {USE_ADJLIST}"
+        widths = replace(widths, more=asked.weighted is not None, remedy=remedy)
+    numbers = Numbers("a weight", "weighted=False (--weighted 0) ignores this column", least=0)
+    pairs, weights = Spool(np.int32), Spool(np.float64)
+    for batch in reader.batches([source, target] if weight is None else [source, target, weight], widths):
+        pairs.append(np.column_stack([key_ids(batch, cells, keys) for cells in batch.columns[:2]]).ravel())
+        if weight is not None:
+            weights.append(numbers.read(batch, batch.columns[2]))
+    numbers.check()
+    values = None if weight is None else weights.finish()
+    if values is not None and table.names_are_a_comment and (values == 1).all():  # NetworkX's, for having none.
+        values = weight = None
+    reader.report({"source": source, "target": target, "weight": weight})
+    return Edges(keys, np.require(pairs.finish(), requirements="W").reshape(-1, 2), values)
+
+
+def read_adjacency_list(source: Any, request: Request) -> Edges:
+    """Each row is a node and then its neighbours, of which it may have none."""
+    reader, keys = TableReader(source, replace(request, header=bool(request.header), ragged=True)), KeyTable()
+    if reader.table.is_empty:
+        raise TableError(f"{reader.table.name} has no nodes")
+    is_numeric = all(re.fullmatch(r"[\d\s,;:]*", cell) for row in reader.table.sample for cell in row)
+    has_colons = all(row[0].endswith(":") for row in reader.table.sample)
+    lengths = array("q")
+
+    def nodes() -> Iterator[Any]:
+        for _, _, cells in reader.rows():
+            row = [node for cell in cells if cell is not None for node in (cell if isinstance(cell, list) else [cell])]
+            if "#" in row[1:]:  # A comment after the nodes.
+                row = row[: row.index("#", 1)]
+            if is_numeric and reader.table.unit == "line":  # Such as "1: 2,3".
+                row = re.findall(r"[^\s,;:]+", " ".join(map(str, row)))
+            elif has_colons:
+                row[0] = row[0].removesuffix(":")
+            if row:
+                lengths.append(len(row))
+                yield from row
+
+    ids = keys.add_keys(nodes())
+    degrees = np.asarray(lengths) - 1
+    heads = np.cumsum(lengths) - lengths
+    reader.report({})
+    return Edges(keys, np.column_stack([np.repeat(ids[heads], degrees), np.delete(ids, heads)]))

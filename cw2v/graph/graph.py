@@ -1,18 +1,25 @@
 """A graph with keys for nodes."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from cw2v._native.keytable import KeyTable
-from cw2v.arrays import Array, Key, PathLike
+from cw2v.arrays import Array, Key
 from cw2v.config import WalkConfig
 from cw2v.errors import CorpusError
+from cw2v.graph.columns import Asked
 from cw2v.graph.csr import Adjacency
-from cw2v.graph.edge_list import read_edge_list
+from cw2v.graph.edge_list import read_adjacency_list, read_edges
+from cw2v.graph.edges import Edges
+from cw2v.graph.listed import has_multigraph_keys, listed_edges, numeric_edges
 from cw2v.graph.walks import Walks
+from cw2v.tables import Column, Request
+from cw2v.tables.frames import is_frame
 
 
 class Graph:
@@ -31,40 +38,90 @@ class Graph:
         self.adjacency = Adjacency.from_pairs(len(table), pairs, weights, bool(directed))
 
     @classmethod
-    def from_edgelist(
-        cls,
-        path: PathLike,
-        directed: bool = False,
-        *,
-        weighted: bool | None = None,
-        header: bool | None = None,
-        delimiter: str | None = None,
-        encoding: str = "utf-8",
-    ) -> Self:
-        """Read `source target [weight]` lines. Nodes are strings. Options left None are told from the file."""
-        return cls(*read_edge_list(path, weighted, header, delimiter, encoding), directed)
+    def _of(cls, edges: Edges, directed: bool) -> Self:
+        return cls(edges.table, edges.pairs, edges.weights, directed)
 
     @classmethod
-    def from_edges(cls, edges: Any, directed: bool = False, *, weights: Any = None, nodes: Iterable[Key] = ()) -> Self:
-        """From (source, target) or (source, target, weight) rows: an iterable, an array or a data frame.
+    def from_edgelist(
+        cls,
+        path: Any,
+        directed: bool = False,
+        *,
+        source: Column = None,
+        target: Column = None,
+        weight: Column = None,
+        weighted: bool | None = None,
+        two_sided: bool | None = None,
+        header: bool | None = None,
+        delimiter: str | None = None,
+        quoted: bool | None = None,
+        comments: bool | None = None,
+        encoding: str = "utf-8",
+    ) -> Self:
+        """Read a table with an edge in each row, or a Matrix Market file. Nodes from text are strings.
 
-        `nodes` adds nodes that may have no edge.
+        Columns go by name or number. Options left None are told from the table, or else an error asks for them.
+        With `two_sided`, sources and targets are different nodes, whose keys are `COLUMN:ID`.
         """
-        table = KeyTable()
-        table.add_keys(nodes)
-        rows = np.asarray(edges) if hasattr(edges, "columns") else edges
-        if isinstance(rows, np.ndarray) and rows.dtype.kind in "iuf":
-            pairs, own_weights = numeric_edges(rows, table)
+        request = Request(header=header, delimiter=delimiter, quoted=quoted, comments=comments, encoding=encoding)
+        return cls._of(read_edges(path, Asked(source, target, weight, weighted), two_sided, request, directed), directed)
+
+    @classmethod
+    def from_adjlist(
+        cls,
+        path: Any,
+        directed: bool = False,
+        *,
+        header: bool | None = None,
+        delimiter: str | None = None,
+        quoted: bool | None = None,
+        comments: bool | None = None,
+        encoding: str = "utf-8",
+    ) -> Self:
+        """Read `node neighbour neighbour ...` lines. Nodes are strings."""
+        request = Request(header=header, delimiter=delimiter, quoted=quoted, comments=comments, encoding=encoding)
+        return cls._of(read_adjacency_list(path, request), directed)
+
+    @classmethod
+    def from_edges(
+        cls,
+        edges: Any,
+        directed: bool = False,
+        *,
+        source: Column = None,
+        target: Column = None,
+        weight: Column = None,
+        weighted: bool | None = None,
+        two_sided: bool | None = None,
+        weights: Any = None,
+        nodes: Iterable[Key] = (),
+    ) -> Self:
+        """From (source, target) or (source, target, weight) rows, or from a data frame, which is read as its file is.
+
+        `weights` gives a weight for each row, in place of a column. `nodes` adds nodes that may have no edge.
+        """
+        asked = Asked(source, target, weight, weighted if weights is None else False)
+        if is_table(edges) or (source, target, weight) != (None, None, None):
+            found = read_edges(edges, asked, two_sided, Request(), directed)
         else:
-            pairs, own_weights = listed_edges(rows, table)
-        weights = own_weights if weights is None else np.asarray(weights, dtype=np.float64)
-        if weights is not None and weights.shape != (len(pairs),):
-            raise CorpusError(f"there are {len(pairs)} edges but {weights.size} weights")
-        return cls(table, pairs, weights, directed)
+            is_numeric = isinstance(edges, np.ndarray) and edges.dtype.kind in "iuf"
+            has_weights = asked.weighted is not False and not has_multigraph_keys(edges)
+            found = numeric_edges(edges) if is_numeric else listed_edges(edges, has_weights)
+            found = replace(found, weights=found.weights if has_weights else None)
+            found = found.two_sided() if two_sided else found
+        if weights is not None:
+            found = replace(found, weights=np.asarray(weights, dtype=np.float64))
+            if np.shape(weights) != (len(found.pairs),):
+                raise CorpusError(f"there are {len(found.pairs)} edges but {np.size(weights)} weights")
+        return cls._of(found.after(nodes), directed)
 
     @classmethod
     def from_networkx(cls, graph: Any, weight: str | None = "weight") -> Self:
         """From any NetworkX graph. `weight` names the edges' attribute, which is 1 where it is missing."""
+        if weight not in (None, "weight"):
+            present = {name for *_, attributes in graph.edges(data=True) for name in attributes}
+            if graph.number_of_edges() and weight not in present:
+                raise CorpusError(f"no edge has the attribute {weight!r}; they have {sorted(map(str, present))!r:.200}")
         edges = graph.edges() if weight is None else graph.edges(data=weight, default=1)
         return cls.from_edges(edges, graph.is_directed(), nodes=graph.nodes)
 
@@ -133,40 +190,9 @@ class Graph:
         return f"<Graph: {len(self):,} nodes, {self.edge_count:,} edges, {kind}>"
 
 
-def numeric_edges(rows: Array, table: KeyTable) -> tuple[Array, Array | None]:
-    if rows.ndim != 2 or rows.shape[1] not in (2, 3):
-        raise CorpusError(f"an array of edges has a row for each, and 2 or 3 columns, not the shape {rows.shape}")
-    ends = rows[:, :2]
-    # Beside a column of weights the ids become floats, which are exact only up to a point.
-    limit = 2 ** (np.finfo(rows.dtype).nmant + 1) if rows.dtype.kind == "f" else 2**63 - 1
-    if len(bad := np.flatnonzero(~((np.abs(ends) < limit) & (np.round(ends) == ends)).all(axis=1))):
-        raise CorpusError(
-            f"edge {bad[0] + 1} is {ends[bad[0]].tolist()}, but an array of {rows.dtype} can only hold nodes "
-            f"that are whole numbers below {limit:,}: pass a list of tuples"
-        )
-    pairs = table.add_integers(ends.astype(np.int64).ravel()).reshape(-1, 2)
-    return pairs, rows[:, 2].astype(np.float64) if rows.shape[1] == 3 else None
-
-
-def listed_edges(rows: Iterable[Any], table: KeyTable) -> tuple[Array, Array | None]:
-    ids: dict[Key, int] = {key: number for number, key in enumerate(table.keys())}
-    ends: list[int] = []
-    weights: list[float] = []
-    for number, row in enumerate(rows, 1):
-        try:
-            if isinstance(row, str | bytes):
-                raise ValueError("split it first")
-            source, target, *rest = row
-            (weight,) = rest or [1]
-            weights.append(float(weight))
-            for key in (source, target):
-                if key not in ids:
-                    if key is None or key != key:
-                        raise ValueError("a node is missing")
-                    ids[key] = int(table.add_keys([key])[0])
-                ends.append(ids[key])
-        except (TypeError, ValueError) as error:
-            expected = "(source, target) or (source, target, weight)"
-            raise CorpusError(f"edge {number} is {row!r:.80}, but must be {expected}: {error}") from None
-    weighted = any(weight != 1 for weight in weights)
-    return np.array(ends, dtype=np.int32).reshape(-1, 2), np.array(weights) if weighted else None
+def is_table(edges: Any) -> bool:
+    """Whether edges have columns with names, as opposed to positions."""
+    has_fields = isinstance(edges, np.ndarray) and edges.dtype.names is not None
+    has_dicts = isinstance(edges, list) and bool(edges) and isinstance(edges[0], Mapping)
+    has_columns = isinstance(edges, dict) and all(isinstance(name, str) for name in edges) and bool(edges)
+    return is_frame(edges) or has_fields or has_dicts or has_columns or isinstance(edges, str | os.PathLike)

@@ -1,7 +1,7 @@
 """The public face of a set of vectors: queries, with evaluation, plots and files."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 import numpy as np
 
@@ -11,16 +11,17 @@ from cw2v.corpus import CorpusLike, as_corpus
 from cw2v.errors import FormatError
 from cw2v.evaluation.analogies import AnalogyScore, evaluate_analogies
 from cw2v.evaluation.classification import ClassificationScore, evaluate_classification
+from cw2v.evaluation.labels import Labels, as_labels
 from cw2v.evaluation.links import edge_vectors
 from cw2v.evaluation.next_item import NextItemScore, evaluate_next_item
 from cw2v.evaluation.word_pairs import PairScore, evaluate_pairs
-from cw2v.formats.labels import Labels, as_labels
 from cw2v.formats.model_file import ModelFile, is_model_file, key_arrays, reading_model_file, require, write_model_file
 from cw2v.formats.table_writer import check_neighbors_path, write_neighbors, write_vectors
 from cw2v.formats.word2vec_reader import read_word2vec
 from cw2v.formats.word2vec_writer import write_projector, write_word2vec
 from cw2v.plots import check_plot_path, draw
 from cw2v.preparation import pack_steps, unpack_steps
+from cw2v.tables import Column, Layout, Request
 from cw2v.vectors.alignment import best_rotation
 from cw2v.vectors.maps import vector_map
 from cw2v.vectors.queries import Queries
@@ -58,16 +59,22 @@ class KeyedVectors(Queries):
 
     def evaluate_word_pairs(
         self,
-        pairs: PathLike,
+        pairs: Any,
         delimiter: str | None = None,
         encoding: str = "utf-8",
         restrict_vocab: int | None = 300_000,
         case_insensitive: bool = True,
         dummy4unknown: bool = False,
+        *,
+        score: Column = None,
+        **layout: Unpack[Layout],
     ) -> PairScore:
-        """Correlate cosines with `word word score` lines. Returns (pearson, spearman, % unknown)."""
-        keys = self.index_to_key[:restrict_vocab]
-        return evaluate_pairs(keys, self.vectors, pairs, delimiter, encoding, case_insensitive, dummy4unknown)
+        """Correlate cosines with a table of `word word score` rows. Returns (pearson, spearman, % unknown).
+
+        `score` names its column, if there are several of numbers. `header`, `quoted` and `comments` are as for edges.
+        """
+        request, keys = Request(delimiter=delimiter, encoding=encoding, **layout), self.index_to_key[:restrict_vocab]
+        return evaluate_pairs(keys, self.vectors, pairs, request, score, case_insensitive, dummy4unknown)
 
     def evaluate_node_classification(
         self,
@@ -76,12 +83,18 @@ class KeyedVectors(Queries):
         splits: int = 5,
         seed: int = 1,
         encoding: str = "utf-8",
+        *,
+        label: Column | list[Column] = None,
+        key: Column = None,
+        delimiter: str | None = None,
+        **layout: Unpack[Layout],
     ) -> ClassificationScore:
         """Predict keys' labels from their vectors. Returns (Micro-F1, Macro-F1, coverage).
 
-        `labels` is a file of `key label label ...` lines, or a dict from keys to a label or a list of them.
+        `labels` is a table of `key label label ...` rows, or a dict from keys to a label or a list of them. `label`
+        and `key` choose among further columns. `header`, `quoted` and `comments` are as for edges.
         """
-        given = as_labels(labels, self.key_for, encoding)
+        given = as_labels(labels, self.key_for, Request(delimiter=delimiter, encoding=encoding, **layout), key, label)
         keys = [key for key in given if key in self]
         coverage = len(keys) / max(1, len(given))
         return evaluate_classification(self[keys], [given[key] for key in keys], coverage, train_fraction, splits, seed)
@@ -114,19 +127,25 @@ class KeyedVectors(Queries):
         *,
         pairs: Iterable[tuple[Key, Key]] = (),
         labels: Labels | None = None,
+        label: Column | list[Column] = None,
+        key: Column = None,
         method: str = "pca",
         title: str | None = None,
         interactive: bool = False,
+        delimiter: str | None = None,
+        encoding: str = "utf-8",
+        **layout: Unpack[Layout],
     ) -> Any:
         """Draw keys on a plane by "pca" or "tsne", and return the figure.
 
         `keys` is a list, or a dict of lists for a colour per group; by default the first 100, or all that
-        `labels` has. `labels`, as in `evaluate_node_classification`, colours each key by its first label.
+        `labels` has. `labels`, read as by `evaluate_node_classification`, colours each key by its first label.
         Each of `pairs` gets an arrow. `path` ends in .png, .svg, .pdf or .html. The figure is plotly's for
         .html or if `interactive`, and otherwise matplotlib's.
         """
         check_plot_path(path)
-        given = None if labels is None else as_labels(labels, self.key_for, "utf-8")
+        request = Request(delimiter=delimiter, encoding=encoding, **layout)
+        given = None if labels is None else as_labels(labels, self.key_for, request, key, label)
         return draw(vector_map(self, keys, pairs, given, method, title), path, interactive)
 
     @classmethod

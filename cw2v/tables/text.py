@@ -1,0 +1,258 @@
+"""Tables of text, as programs and spreadsheets save them and as people type them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from cw2v.errors import TableError
+from cw2v.files import content_suffix
+from cw2v.tables.cells import arrow_is_worthwhile, with_gaps
+from cw2v.tables.delimiter import guess_delimiter
+from cw2v.tables.header import FirstRow, Row, find_header, has_usual_names, names_found, trimmed, usual_width
+from cw2v.tables.networkx import edge_delimiter, without_dicts
+from cw2v.tables.splitting import LONGEST_ROW, MARKED, Rows, Splitter
+from cw2v.tables.table import SAMPLE, Batch, Request, Table, Widths
+from cw2v.tables.words import NO_VALUE, are_numbers, count_up
+from cw2v.threads import ordered_map
+
+BLOCK = 1 << 20  # characters
+PREAMBLE = re.compile(rf'(?:(?:{MARKED.pattern}.*|"?sep=."?|```\w*|[ \t;,]*)\n)*+')
+TAG = re.compile(r"[#%][^\s#%]")  # As a hashtag starts, and also a row that was commented out.
+MATRIX_MARKET = re.compile(r"%+\s*MatrixMarket", re.IGNORECASE)
+HEADER_REMEDY = "Is that a header? Pass header=True or False (--header 1 or 0)"
+
+
+def whole_lines(name: str, pieces: Iterable[str]) -> Iterator[str]:
+    """Blocks that end with a line."""
+    block = ""
+    for piece in pieces:
+        block += piece
+        if len(block) >= BLOCK:
+            cut = block.rfind("\n") + 1
+            if len(block) - cut > LONGEST_ROW:
+                raise TableError(f"{name} has a line of over {LONGEST_ROW:,} characters")
+            if cut:
+                yield block[:cut]
+                block = block[cut:]
+    if block:
+        yield block
+
+
+class TextTable(Table):
+    """Its layout is told from its first block."""
+
+    unit = "line"
+
+    def __init__(self, name: str, pieces: Iterable[str], request: Request) -> None:
+        self.name, self.names, self.width = name, None, 0
+        self._sample: list[Row] = []
+        self._header_line: str | None = None
+        self._first_line, self._has_tags = 1, False
+        self._blocks = whole_lines(name, pieces)
+        head = next(self._blocks, "")
+        if head.startswith("```"):  # Copied from a page, with its code fence.
+            head = re.sub(r"\n```\s*\Z", "\n", head)
+        top = PREAMBLE.match(head)[0]  # type: ignore[index]
+        self.preamble = top.split("\n")[:-1]
+        lines = head[len(top) :].split("\n", SAMPLE)[:-1]
+        self.is_matrix = bool(MATRIX_MARKET.match(head)) or content_suffix(name) == ".mtx"
+        if self.is_matrix and lines:  # The matrix's size, which is no row of it.
+            self.preamble.append(lines.pop(0))
+            request = replace(request, header=False, delimiter=" ", comments=True)
+        if request.attribute and (delimiter := edge_delimiter([*self.preamble, *lines])):
+            head, self._blocks = without_dicts(name, head, self._blocks, request.attribute)
+            lines = head[len(PREAMBLE.match(head)[0]) :].split("\n", SAMPLE)[:-1]  # type: ignore[index]
+            request = replace(request, header=False, delimiter=request.delimiter or delimiter, quoted=False)
+            self.names, self.names_are_a_comment = ["source", "target", request.attribute], True
+        self._request = request
+        self._splitter = Splitter(name, self._delimiter(lines), request.quoted)
+        self._lay_out(head.split("\n", len(self.preamble) + SAMPLE)[:-1])
+        self._blocks = chain([head.split("\n", self._first_line - 1)[-1]], self._blocks)
+
+    @property
+    def sample(self) -> list[Row]:
+        return self._sample
+
+    def _delimiter(self, lines: list[str]) -> str:
+        hints = [found[1] for line in self.preamble[:1] if (found := re.fullmatch(r'"?sep=([^"])"?', line))]  # Excel's
+        if self._request.delimiter in ("", '"', "\n", "\r"):
+            raise ValueError(f"{self._request.delimiter!r} cannot be the delimiter")
+        unmarked = [line for line in lines if not MARKED.match(line)]
+        tags = [line for line in (*self.preamble, *lines) if TAG.match(line)]
+        return self._request.delimiter or "".join(hints) or guess_delimiter(self.name, unmarked or tags, self._wanted)
+
+    @property
+    def _wanted(self) -> Any:
+        return () if self._request.header is False else self._request.columns
+
+    def _split(self, lines: list[str], first_line: int, splitter: Splitter) -> tuple[list[Row], list[int]]:
+        """The rows that are not empty, and their lines."""
+        rows = splitter.rows("".join(line + "\n" for line in lines), first_line, len(lines) < SAMPLE)
+        cells = ([cell.strip() for cell in row] for row in rows.cells)
+        if splitter.delimiter == " ":
+            cells = (trimmed(row) for row in cells)
+        kept = [(row, line) for row, line in zip(cells, rows.lines, strict=True) if any(row)]
+        return [row for row, _ in kept], [line for _, line in kept]
+
+    def _cells(self, line: str) -> Row:
+        rows, _ = self._split([line], 0, replace(self._splitter, is_comment=None))
+        return rows[0] if rows else []
+
+    def _lay_out(self, lines: list[str]) -> None:
+        """Find the first row, the names and the width."""
+        request, splitter, start = self._request, self._splitter, len(self.preamble)
+        # A first look, without any marked line, shows what a row is like. Then those lines can be judged.
+        self._sample, _ = self._split(lines[start:], start + 1, replace(splitter, is_comment=lambda *_: True))
+        self._has_tags = any(TAG.match(cell) for row in self._sample for cell in row[1:])
+        commented_names = self._commented_names()
+        while start and not commented_names and self._is_row(lines[start - 1], start, in_preamble=True):
+            start -= 1
+        if request.comments is not False:
+            splitter.is_comment = lambda line, number: not self._is_row(line, number, in_preamble=False)
+        rows, numbers = self._split(lines[start:], start + 1, splitter)
+        if not rows:
+            self._first_line = start + 1
+            return
+        titles, first = find_header(rows, numbers, splitter.delimiter, request)
+        if commented_names and first is not FirstRow.HEADER:
+            titles, first, self.names, self.names_are_a_comment = 0, FirstRow.DATA, commented_names, True
+        if first is FirstRow.UNCLEAR:
+            raise TableError(f"{self.name}, line {numbers[titles]} is {rows[titles]!r:.100}. {HEADER_REMEDY}")
+        self.may_have_header = first is FirstRow.DATA_IF_IT_RECURS
+        self._first_line, self._sample = numbers[titles], rows[titles:]
+        if first is FirstRow.HEADER:
+            self._take_header(lines[numbers[titles] - 1])
+            self._first_line = numbers[titles + 1] if titles + 1 < len(rows) else len(lines) + 1
+        self._set_width()
+
+    def _take_header(self, line: str) -> None:
+        names, *rows = self._sample
+        if any(len(name) > 1 and not are_numbers([name]) for name in names):  # As `cat *.csv` repeats it.
+            self._header_line, rows = line, [row for row in rows if row != names]
+        self.names, self._sample = names, rows
+        labels = self.sampled(0)
+        is_one_short = bool(rows) and all(len(trimmed(row)) == len(names) + 1 for row in rows)
+        is_from_r = line.startswith('"') or (self._splitter.delimiter in " \t" and count_up(["0", *labels]))
+        if is_one_short and is_from_r and len(set(labels)) == len(labels):
+            self.names = ["", *names]  # R's write.table has no name for its row labels.
+
+    def _set_width(self) -> None:
+        """Empty last cells are no columns, but a column may be empty in the first rows."""
+        usual = usual_width(self._sample)
+        if self.names is None:
+            self.width = max(len(trimmed(row)) for row in self._sample if len(row) == usual)
+        else:
+            used = usual_width([trimmed(row) for row in self._sample])
+            self.names = self.names[: max(len(trimmed(self.names)), used)]
+            self.width = len(self.names)
+        self._splitter.width = self.width
+        self._splitter.numeric = [column for column in range(min(self.width, 100)) if self.holds_numbers(column)]
+
+    def _commented_names(self) -> Row | None:
+        """The last comment, if it names the columns, as in SNAP's files and those of numpy.savetxt."""
+        comments = [line for line in self.preamble if MARKED.match(line)]
+        if not comments or not self._sample or self._request.header is False:
+            return None
+        names = self._cells(comments[-1].lstrip(" #%"))
+        if len(names) != usual_width(self._sample):
+            return None
+        if names_found(marked := self._cells(comments[-1]), self._wanted) > names_found(names, self._wanted):
+            return marked
+        is_named = names_found(names, self._wanted) or (has_usual_names(names) and not any(map(str.isdigit, names)))
+        return names if is_named else None
+
+    def _is_row(self, line: str, number: int, in_preamble: bool) -> bool:
+        """Whether a line that starts with # or % is data."""
+        request = self._request
+        if request.comments or not TAG.match(line):
+            return False
+        cells = self._cells(line)
+        if request.is_key:
+            return request.is_key(cells[0])
+        if self._sample and not request.ragged and len(cells) != usual_width(self._sample):
+            return False
+        if request.comments is False or self._has_tags or any(map(TAG.match, cells[1:])):
+            return True
+        is_strange = in_preamble and self._sample and not any(cell in row for row in self._sample for cell in cells[1:])
+        if is_strange or are_numbers(self.sampled(0)[1:] or self.sampled(0)):
+            return False
+        raise TableError(
+            f"{self.name}, line {number}: is {line!r:.60} a comment or a row? "
+            "Pass comments=True or False (--comments 1 or 0)"
+        )
+
+    def _without_headers(self, block: str) -> str:
+        if self._header_line is None or self._header_line + "\n" not in block:
+            return block
+        return re.sub(f"(?m)^\ufeff?{re.escape(self._header_line)}$", "", block)
+
+    def _split_blocks(self, columns: list[int] | None) -> Iterator[Rows | Batch]:
+        """Each block as a batch of these columns, if Arrow can split it, and otherwise as rows."""
+        blocks = map(self._without_headers, filter(None, self._blocks))
+        first = list(islice(blocks, 2))
+        split: Iterator[tuple[str, Any]] = ((block, None) for block in chain(first, blocks))
+        if columns and arrow_is_worthwhile(is_large=len(first) > 1):
+            pairs = ((block, columns) for block in chain(first, blocks))
+            workers = None if len(first) > 1 else 1
+            split = ordered_map(lambda pair: (pair[0], self._splitter.arrow_columns(*pair)), pairs, workers)
+        line, rest = self._first_line, ""
+        for block, arrow in split:
+            if arrow and not rest:
+                cells, lines = arrow
+                yield Batch(self, range(line, line + len(cells[0])) if lines is None else lines + line, cells)
+                line += len(cells[0]) if lines is None else block.count("\n")
+            else:
+                block = rest + block
+                yield (rows := self._splitter.rows(block, line, is_last=False))
+                line, rest = line + block.count("\n") - rows.rest.count("\n"), rows.rest
+        if rest:
+            yield self._splitter.rows(rest, line)
+
+    def batches(self, columns: list[int], widths: Widths) -> Iterator[Batch]:
+        gaps = [NO_VALUE | {""} if self.holds_numbers(column) else {""} for column in columns]
+        for part in self._split_blocks(columns):
+            batch = part if isinstance(part, Batch) else self._batch(part, columns, widths)
+            batch.columns = list(map(with_gaps, batch.columns, gaps))
+            yield batch
+
+    def _batch(self, rows: Rows, columns: list[int], widths: Widths) -> Batch:
+        self._check_quotes(rows, columns)
+        cells, lines, needed = rows.cells, rows.lines, max(columns) + 1
+        if set(map(len, cells)) != {self.width} or needed > self.width:
+            least = needed if widths.fewer else max(needed, self.width)
+            kept = []
+            for number, row in enumerate(cells):
+                is_short, is_long = len(row) < least, any(map(str.strip, row[max(needed, self.width) :]))
+                if is_short and not any(map(str.strip, row)):
+                    continue
+                if is_short or (is_long and not widths.more):
+                    raise TableError(
+                        f"{self.name}, line {lines[number]}: expected {max(needed, self.width)} cells, "
+                        f"found {row!r:.100}; {widths.remedy}"
+                    )
+                kept.append(number)
+            cells, lines = [cells[number] for number in kept], [lines[number] for number in kept]
+        lines = lines if isinstance(lines, range) else np.array(lines, dtype=np.int64)
+        return Batch(self, lines, [list(map(str.strip, map(itemgetter(column), cells))) for column in columns])
+
+    def _check_quotes(self, rows: Rows, columns: list[int] | None) -> None:
+        """Programs that write tabs seldom quote. Elsewhere a cell that is used must not have lost a quote."""
+        for line, column in rows.unclosed:
+            if self._splitter.delimiter != "\t" and (columns is None or column in columns):
+                raise TableError(
+                    f"{self.name}, line {line}: a quotation mark is not closed. Close it, or pass quoted=False "
+                    "(--quoted 0) if quotes are ordinary text in this file"
+                )
+
+    def rows(self) -> Iterator[tuple[int, list[Any]]]:
+        for part in self._split_blocks(None):
+            assert isinstance(part, Rows)
+            self._check_quotes(part, None)
+            for line, row in zip(part.lines, part.cells, strict=True):
+                if any(cells := [cell.strip() or None for cell in row]):
+                    yield line, cells
