@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -102,3 +103,27 @@ def mpiexec(tmp_path):
         return done.stdout + done.stderr
 
     return run
+
+
+@pytest.fixture
+def pipe(tmp_path):
+    """Gives the path of a named pipe, into which a thread writes some content once."""
+    if not hasattr(os, "mkfifo"):
+        pytest.skip("needs named pipes")
+
+    def feed(content):
+        os.mkfifo(path := tmp_path / f"pipe{len(list(tmp_path.glob('pipe*')))}")
+        data = content.encode() if isinstance(content, str) else content
+        threading.Thread(target=path.write_bytes, args=[data], daemon=True).start()
+        return path
+
+    return feed
+
+
+@pytest.fixture(params=["csv", "arrow", "csv in small blocks", "arrow in small blocks"])
+def splitter(request, monkeypatch):
+    """Has each library split tables of text, whole and in many blocks."""
+    monkeypatch.setattr("cw2v.tables.text.arrow_is_worthwhile", lambda is_large: "arrow" in request.param)
+    if "small" in request.param:
+        monkeypatch.setattr("cw2v.files.BLOCK", 64)
+        monkeypatch.setattr("cw2v.tables.text.BLOCK", 600)

@@ -84,7 +84,9 @@ def each_test(paths: list[str]) -> list[Path]:
     return tests
 
 
-def score_analogies(wv: KeyedVectors, path: str, method: str, encoding: str, matching: dict[str, Any]) -> dict[str, Any]:
+def score_analogies(
+    wv: KeyedVectors, path: str, method: str, encoding: str, matching: dict[str, Any]
+) -> dict[str, Any]:
     score = wv.evaluate_word_analogies(path, similarity_function=method, encoding=encoding, **matching)
     sections = [{k: len(v) if isinstance(v, list) else v for k, v in section.items()} for section in score.sections]
     return {"file": path, "accuracy": score.accuracy, "coverage": score.coverage, "sections": sections}

@@ -15,8 +15,8 @@ from cw2v.cli.common import (
     print_table,
     say,
 )
-from cw2v.cli.tables import add_columns, corpus_source
 from cw2v.cli.running import Job, add_running, on_all_ranks
+from cw2v.cli.tables import add_columns, corpus_source
 from cw2v.config import Config, Word2VecConfig
 from cw2v.files import find_files
 from cw2v.training.report import UpdateReport

@@ -51,7 +51,9 @@ class OrderColumn:
     def sort_keys(self) -> Array:
         parts, self._parts = self._parts, []
         if any(map(is_arrow_text, parts)):
-            parts = self._parsed([(part if is_arrow(part) else pa.array(part)).cast(pa.large_string()) for part in parts])
+            parts = self._parsed(
+                [(part if is_arrow(part) else pa.array(part)).cast(pa.large_string()) for part in parts]
+            )
         keys = [self._keys(place, part) for place, part in zip(self._places, parts, strict=True)]
         if len({part.dtype.kind == "M" for part in keys}) > 1:
             raise TableError(f"{self._label} must hold one type of value, but has both numbers and dates")
@@ -64,10 +66,12 @@ class OrderColumn:
             return values.cast(pa.time64("ns")).view(pa.int64()).to_numpy()
         if is_arrow(values) and pa.types.is_temporal(values.type):
             return values.to_numpy(zero_copy_only=False)
-        with suppress(pa.ArrowException):
-            if not np.isnan(keys := as_numpy(values) if as_numpy(values) is not None else values.cast("float64").to_numpy()).any():
-                return keys
-        raise place.error(0, f"{self._label} must hold numbers or dates to sort by, but has NaN or {values.type}")
+        if (numbers := as_numpy(values)) is not None:
+            return numbers
+        try:
+            return values.cast(pa.float64()).to_numpy()
+        except pa.ArrowException:
+            raise place.error(0, f"{self._label} must hold numbers or dates to sort by, not {values.type}") from None
 
     def _parsed(self, texts: list[Any]) -> list[Cells]:
         if self._date_format:
@@ -75,7 +79,9 @@ class OrderColumn:
         for kind in (pa.uint64(), pa.timestamp("ns"), pa.timestamp("ns", "UTC")):
             with suppress(pa.ArrowInvalid):
                 return [text[:100].cast(kind) and text.cast(kind) for text in texts]
-        if re.fullmatch(r"[-+]?[\d., '\xa0\u202f]+([eE][-+]?\d+)?", first := texts[0][0].as_py()) and not any(date_formats(first)):
+        if re.fullmatch(r"[-+]?[\d., '\xa0\u202f]+([eE][-+]?\d+)?", first := texts[0][0].as_py()) and not any(
+            date_formats(first)
+        ):
             numbers = Numbers(self._label, REMEDY)
             values = [numbers.read(place, text) for place, text in zip(self._places, texts, strict=True)]
             numbers.check()
@@ -97,7 +103,9 @@ class OrderColumn:
         if not whole:
             number, row = farthest
             problem = f"does not fit {self._date_format!r}" if self._date_format else "is no number or date"
-            raise self._places[number].error(row, f"{texts[number][row].as_py()!r:.60} in {self._label} {problem}: {REMEDY}")
+            raise self._places[number].error(
+                row, f"{texts[number][row].as_py()!r:.60} in {self._label} {problem}: {REMEDY}"
+            )
         orders = (pc.sort_indices(pa.chunked_array(dates)) for _, dates in whole)
         first_order = next(orders) if len(whole) > 1 else None
         for day, _ in whole[1:]:

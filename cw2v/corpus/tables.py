@@ -40,7 +40,9 @@ class KeyColumn:
         for number, key in enumerate(self.table.keys(new), known):
             self._kinds.add(str if isinstance(key, str) else int)
             if problem := self._problem(key):
-                raise batch.error(int((self._parts[-1] == number).argmax()), f"{self._label} holds {key!r:.60}, {problem}")
+                raise batch.error(
+                    int((self._parts[-1] == number).argmax()), f"{self._label} holds {key!r:.60}, {problem}"
+                )
 
     def _problem(self, key: Any) -> str | None:
         return "but must hold one type of value, strings or numbers" if len(self._kinds) > 1 else None

@@ -1,16 +1,17 @@
 """Reads the labels of keys from a table."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, TypeAlias
 
-from cw2v.arrays import Key, PathLike
+from cw2v.arrays import Key
 from cw2v.errors import TableError
 from cw2v.tables import Column, Request, Table, TableReader
 from cw2v.tables.frames import is_frame
 
-Labels: TypeAlias = PathLike | Mapping[Key, Any] | Any
+Labels: TypeAlias = Any
 """A table, or a dict from each key to its label or to a list or set of them."""
 
 # These match names as `Table.plain_names` spells them.
@@ -25,7 +26,9 @@ def as_labels(
     is_mapping = hasattr(labels, "items") and not is_frame(labels)
     if is_mapping and (key, label) != (None, None):
         raise ValueError("key= and label= choose the columns of a table, but the labels are a dict")
-    rows: Iterable[tuple[Key, Any]] = labels.items() if is_mapping else table_rows(labels, find_key, request, key, label)  # type: ignore[union-attr]
+    rows: Iterable[tuple[Key, Any]] = (
+        labels.items() if is_mapping else table_rows(labels, find_key, request, key, label)
+    )
     found: dict[Key, dict[Any, None]] = {}
     for name, values in rows:
         found.setdefault(name, {}).update(dict.fromkeys(several(values)))
@@ -52,7 +55,9 @@ def table_rows(
     runs_on = False
     if not columns:
         columns, runs_on = choose_labels(table, key_column)
-    are_flags = len(columns) > 1 and all(set(table.sampled(column)) <= {"0", "1", "True", "False"} for column in columns)
+    are_flags = len(columns) > 1 and all(
+        set(table.sampled(column)) <= {"0", "1", "True", "False"} for column in columns
+    )
     flag_names = [table.names[column] if table.names else column for column in columns] if are_flags else None
     for place, (at, *others), cells in reader.rows([key_column, *columns]):
         if len(cells) <= at or (name := cells[at]) is None:
@@ -61,7 +66,9 @@ def table_rows(
             raise place.error(0, f"expected a key and its labels, found {cells!r:.80}")
         if not runs_on and table.names and any(cell is not None for cell in cells[place.table.width :]):
             raise place.error(0, f"expected {place.table.width} cells, found {cells!r:.80}; put quotes round a label")
-        values = cells[others[0] :] if runs_on else [cells[column] if column < len(cells) else None for column in others]
+        values = (
+            cells[others[0] :] if runs_on else [cells[column] if column < len(cells) else None for column in others]
+        )
         if flag_names:
             values = [flag for flag, value in zip(flag_names, values, strict=True) if value in ("1", "True", 1)]
         values = [one for value in values if value is not None and value == value for one in several(value)]
@@ -122,4 +129,4 @@ def are_labels_alike(table: Table) -> bool:
     if max(map(len, rows)) < 2 or len(set(map(len, table.sample))) > 1:
         return True
     columns = [set(table.sampled(column)) - {""} for column in range(1, table.width)]
-    return all(before & after for before, after in zip(columns, columns[1:], strict=False))
+    return all(before & after for before, after in pairwise(columns))

@@ -1,15 +1,14 @@
 """Agreement with people's ratings of how alike two words are."""
 
-import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from cw2v.arrays import Array, Key, PathLike
-from cw2v.errors import FormatError
+from cw2v.arrays import Array, Key
 from cw2v.evaluation.lookup import first_rows, folding
-from cw2v.formats.delimited import as_number, read_rows
+from cw2v.evaluation.pair_table import read_pairs
 from cw2v.search import unit
+from cw2v.tables import Column, Request
 
 
 class Correlation(NamedTuple):
@@ -46,40 +45,29 @@ class PairScore(NamedTuple):
         return 1 - self.oov_ratio / 100
 
 
-def read_pairs(path: PathLike, delimiter: str | None, encoding: str) -> list[tuple[str, str, float]]:
-    pairs = []
-    for row, (line, fields) in enumerate(read_rows(path, delimiter, encoding)):
-        score = as_number(fields[2]) if len(fields) == 3 and (all(fields) or not row) else math.nan
-        if score is not None and math.isfinite(score):
-            pairs.append((fields[0], fields[1], score))
-        elif row or score is not None:  # Only the first row can be a header.
-            raise FormatError(f"{path}, line {line}: expected two words and a score, found {fields!r:.80}")
-    return pairs
-
-
 def evaluate_pairs(
     keys: list[Key],
     vectors: Array,
-    path: PathLike,
-    delimiter: str | None,
-    encoding: str,
+    source: Any,
+    request: Request,
+    score: Column,
     case_insensitive: bool,
     unknown_is_zero: bool,
 ) -> PairScore:
     fold = folding(case_insensitive)
     rows = first_rows(list(map(fold, keys)))
-    pairs = read_pairs(path, delimiter, encoding)
+    name, pairs = read_pairs(source, request, score, lambda word: fold(word) in rows)
     found = np.array([rows.get(fold(word), -1) for pair in pairs for word in pair[:2]], int).reshape(-1, 2)
     known = (found >= 0).all(axis=1)
     if known.sum() < 2:
-        raise ValueError(f"{path}: only {known.sum()} of its {len(pairs)} pairs have both words, too few to score")
+        raise ValueError(f"{name}: only {known.sum()} of its {len(pairs)} pairs have both words, too few to score")
     cosines = np.zeros(len(pairs))
     cosines[known] = (unit(vectors[found[known, 0]]) * unit(vectors[found[known, 1]])).sum(axis=1)
     used = known | unknown_is_zero
     ratings, cosines = np.array([pair[2] for pair in pairs])[used], cosines[used]
     if not (np.ptp(ratings) and np.ptp(cosines)):
         raise ValueError(
-            f"{path}: the scores of its pairs, or their cosines, are all equal, so there is no correlation"
+            f"{name}: the scores of its pairs, or their cosines, are all equal, so there is no correlation"
         )
     unknown = 100 * float((~known).mean())
     return PairScore(

@@ -1,6 +1,7 @@
 """Which columns of a table are an edge's source, target and weight."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -14,7 +15,7 @@ TARGET = "target|tgt|dst|destination|dest|to|end|tail|child"
 NODE = "(?:node|vertex)?(?:id|name|index)?"
 NUMBERED_NODE = re.compile(r"(node|id|vertex|user|item|protein|gene|numericid)(id)?")
 WEIGHTS = {"weight", "weights", "w", "value", "count", "strength", "score"}
-NO_WEIGHT = re.compile(r"(.*id|key|timestamp|ts|date|datetime|(created|updated)at)")
+NO_WEIGHT = re.compile(r"(.*id|key|index|timestamp|ts|date|datetime|(created|updated)at)")
 PERSON = re.compile(r"(user|customer|client|member|visitor|account|author|session|order|invoice|basket)(id|no)?")
 THING = re.compile(r"(item|product|movie|book|song|track|artist|article|page|paper|sku|tag|business)(id|no)?")
 
@@ -40,11 +41,13 @@ class Asked:
         return self.source is not None or self.target is not None
 
 
-def choose_columns(table: Table, asked: Asked) -> tuple[int, int, int | None]:
-    """(source, target, weight). Where the table can be read in two ways, the error says how to choose."""
+def choose_columns(table: Table, asked: Asked) -> tuple[tuple[int, int], int | None]:
+    """((source, target), weight). Where the table can be read in two ways, the error says how to choose."""
     source, target, weight = (None if c is None else table.find(c) for c in (asked.source, asked.target, asked.weight))
     if source is None or target is None:
-        ends = named_ends(table) or unnamed_ends(table, asked, {source, target} - {None}, weight)
+        ends: Sequence[int] = [column for column in table.content if column != weight]
+        if not asked.has_ends or len(ends) != 2:
+            ends = named_ends(table) or unnamed_ends(table, asked, {source, target} - {None}, weight)
         others = [end for end in ends if end not in (source, target)]
         if asked.has_ends and len(others) != 1:
             raise table.question("only one end of the edges is named", NAME_THE_ENDS)
@@ -54,7 +57,7 @@ def choose_columns(table: Table, asked: Asked) -> tuple[int, int, int | None]:
         raise table.question("source, target and weight must be different columns", NAME_THE_ENDS)
     if weight is None and asked.weighted is not False:
         weight = (named_weight if any(table.plain_names) else unnamed_weight)(table, asked, (source, target))
-    return source, target, weight
+    return (source, target), weight
 
 
 def paired(names: list[str], first: str, second: str) -> list[tuple[int, int, str]]:
@@ -75,7 +78,7 @@ def named_ends(table: Table) -> tuple[int, int] | None:
     # Names such as start and end, or x1 and x2, may be those of an edge's attributes. They count only in front.
     front = set([column for column in table.content if not names[column].endswith("id") or len(table.content) == 2][:2])
     tiers = [
-        [pair for pair in by_role if names[pair[0]] != "start"],
+        [pair for pair in by_role if names[pair[0]] != "start" and names[pair[1]] != "end"],
         [pair for pair in by_number if NUMBERED_NODE.fullmatch(pair[2]) or names[pair[0]] == "u"],
         [pair for pair in by_role + by_number + by_affix if set(pair[:2]) in (front, set(table.content[:2]))],
     ]
@@ -103,7 +106,9 @@ def is_attribute(table: Table, column: int) -> bool:
 
 def unnamed_ends(table: Table, asked: Asked, given: set[int | None], weight: int | None) -> tuple[int, int]:
     """The first two columns, unless others may be the nodes."""
-    columns = [column for column in table.content if column in given or (column != weight and not is_attribute(table, column))]
+    columns = [
+        column for column in table.content if column in given or (column != weight and not is_attribute(table, column))
+    ]
     if len(columns) < 2 and len(table.content) > 2:
         columns = [column for column in table.content if column != weight and table.plain_names[column] != "weight"]
     if table.names is None and is_adjacency_list(table):
@@ -113,14 +118,20 @@ def unnamed_ends(table: Table, asked: Asked, given: set[int | None], weight: int
     first, second, *others = columns
     if any(table.plain_names):
         has_role = [bool(re.fullmatch(f"({SOURCE}|{TARGET}){NODE}", table.plain_names[c])) for c in columns]
-        is_clear = asked.weighted is not None if others else not has_role[0] or len(table.content) == 2
+        is_told = asked.weighted is not None or (weight is not None and bool(overlap(table, first, second)))
+        is_clear = is_told if others else not has_role[0] or len(table.content) == 2
     else:
         is_weight = len(others) == 1 and (weight is None and any(map(NUMERIC.fullmatch, table.sampled(others[0]))))
-        is_clear = not others or asked.weighted is not None or is_weight
+        is_clear = not others or asked.weighted is not None or is_weight or weight is not None
     is_settled = asked.weighted and len(others) == 1 and table.holds_numbers(others[0])
     if others and not is_settled and (likelier := likelier_ends(table, columns)):
         example = f"source={table.label(likelier[0])} and target={table.label(likelier[1])}"
         raise table.question(f"which two columns are the nodes? Perhaps {example}", NAME_THE_ENDS)
+    if not is_clear and overlap(table, first, second) and all(map(table.holds_numbers, others)):
+        remedy = "name it with weight= (--weight), or pass weighted=False (--weighted 0)"
+        raise table.question(
+            "which column is the weight?", f"{remedy}. For other nodes than the first two, {NAME_THE_ENDS}"
+        )
     if not is_clear:
         by_lines = f". {USE_ADJLIST}" if table.names is None else ""
         raise table.question("which two columns are the nodes?", NAME_THE_ENDS + by_lines)
@@ -136,7 +147,10 @@ def is_adjacency_list(table: Table) -> bool:
     if len(heads) < len(rows) or max(lengths) < 3 or lengths == {3}:
         return False
     nodes, further = heads.union(*(row[1:2] for row in rows)), [cell for row in rows for cell in row[2:]]
-    return len(lengths) > 2 or 1 in lengths or (len(set(further)) > 1 and 2 * sum(map(nodes.__contains__, further)) > len(further))
+    share_of_nodes = sum(cell in nodes for cell in further) / len(further)
+    if len(lengths) == 1:
+        return len(set(further)) > 1 and share_of_nodes > 0.5
+    return len(lengths) > 2 or 1 in lengths or (max(lengths) > 3 and share_of_nodes > 0)
 
 
 def likelier_ends(table: Table, columns: list[int]) -> tuple[int, int] | None:

@@ -18,6 +18,7 @@ from cw2v.tables import Request, TableReader, Widths
 from cw2v.tables.cells import key_ids
 from cw2v.tables.numbers import Numbers
 
+IGNORE_WEIGHTS = "weighted=False (--weighted 0) ignores this column"
 KONECT_BIPARTITE = re.compile(r"%\s*bip\b")
 
 
@@ -30,11 +31,11 @@ def read_edges(source: Any, asked: Asked, two_sided: bool | None, request: Reque
         return read_matrix(reader, asked.weighted, two_sided, directed)
     if table.is_empty:
         raise TableError(f"{table.name} has no edges")
-    *ends, weight = choose_columns(table, asked)
-    edges = read_columns(reader, asked, *ends, weight)
+    ends, weight = choose_columns(table, asked)
+    edges = read_columns(reader, asked, ends, weight)
     if two_sided is None and any(map(KONECT_BIPARTITE.match, table.preamble[:1])):
         two_sided = True
-    if two_sided is None and seem_two_sided(table, (ends[0], ends[1])) and edges.share_a_node():
+    if two_sided is None and seem_two_sided(table, ends) and edges.share_a_node():
         raise TableError(
             f"{table.name}: some ids are in both {table.label(ends[0])} and {table.label(ends[1])}. Pass "
             "two_sided=True (--two-sided) if those are different things, or two_sided=False (--no-two-sided) if not"
@@ -45,16 +46,17 @@ def read_edges(source: Any, asked: Asked, two_sided: bool | None, request: Reque
     return edges.two_sided(*names) if len(set(names)) == 2 else edges.two_sided()
 
 
-def read_columns(reader: TableReader, asked: Asked, source: int, target: int, weight: int | None) -> Edges:
+def read_columns(reader: TableReader, asked: Asked, ends: tuple[int, int], weight: int | None) -> Edges:
     table, keys = reader.table, KeyTable()
     widths = Widths(fewer=bool(table.names) or asked.weighted is not None)
     if table.names is None:
         ignore = "pass weighted=False (--weighted 0) to use only the first two"
         remedy = f"put quotes round names that have spaces, or {ignore}. {USE_ADJLIST}"
         widths = replace(widths, more=asked.weighted is not None, remedy=remedy)
-    numbers = Numbers("a weight", "weighted=False (--weighted 0) ignores this column", least=0)
+    numbers = Numbers("a weight", IGNORE_WEIGHTS, least=0)
     pairs, weights = Spool(np.int32), Spool(np.float64)
-    for batch in reader.batches([source, target] if weight is None else [source, target, weight], widths):
+    remedy = "fill or remove such rows" + ("" if weight is None else f"; if it is the weight, {IGNORE_WEIGHTS}")
+    for batch in reader.batches(ends if weight is None else [*ends, weight], widths, remedy):
         pairs.append(np.column_stack([key_ids(batch, cells, keys) for cells in batch.columns[:2]]).ravel())
         if weight is not None:
             weights.append(numbers.read(batch, batch.columns[2]))
@@ -62,7 +64,7 @@ def read_columns(reader: TableReader, asked: Asked, source: int, target: int, we
     values = None if weight is None else weights.finish()
     if values is not None and table.names_are_a_comment and (values == 1).all():  # NetworkX's, for having none.
         values = weight = None
-    reader.report({"source": source, "target": target, "weight": weight})
+    reader.report({"source": ends[0], "target": ends[1], "weight": weight})
     return Edges(keys, np.require(pairs.finish(), requirements="W").reshape(-1, 2), values)
 
 

@@ -64,7 +64,9 @@ class Graph:
         With `two_sided`, sources and targets are different nodes, whose keys are `COLUMN:ID`.
         """
         request = Request(header=header, delimiter=delimiter, quoted=quoted, comments=comments, encoding=encoding)
-        return cls._of(read_edges(path, Asked(source, target, weight, weighted), two_sided, request, directed), directed)
+        return cls._of(
+            read_edges(path, Asked(source, target, weight, weighted), two_sided, request, directed), directed
+        )
 
     @classmethod
     def from_adjlist(

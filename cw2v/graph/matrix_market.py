@@ -21,7 +21,9 @@ def read_matrix(reader: TableReader, weighted: bool | None, two_sided: bool | No
     is_dense, is_symmetric = "array" in banner, bool(banner & {"symmetric", "hermitian", "skew-symmetric"})
     size = table.preamble[-1].split() if table.preamble else []
     if len(size) != (2 if is_dense else 3) or not all(re.fullmatch("[0-9]{1,18}", number) for number in size):
-        raise TableError(f"{table.name}, line {len(table.preamble)}: expected the size of the matrix, found {size!r:.60}")
+        raise TableError(
+            f"{table.name}, line {len(table.preamble)}: expected the size of the matrix, found {size!r:.60}"
+        )
     rows, columns = map(int, size[:2])
     if weighted is not False and banner & {"complex", "hermitian", "skew-symmetric"}:
         raise TableError(f"{table.name} has complex or negative values: pass weighted=False (--weighted 0)")
@@ -37,12 +39,18 @@ def read_matrix(reader: TableReader, weighted: bool | None, two_sided: bool | No
         raise TableError(f"{table.name} has over {SPARE_NODES:,} nodes without an edge, which is the limit")
     if is_dense:  # Column by column, and only the lower triangle if it is symmetric.
         filled = np.flatnonzero(values[0])
-        ends = np.triu_indices(rows, "skew-symmetric" in banner) if is_symmetric else np.divmod(np.arange(entries), rows or 1)
+        ends = (
+            np.triu_indices(rows, "skew-symmetric" in banner)
+            if is_symmetric
+            else np.divmod(np.arange(entries), rows or 1)
+        )
         pairs, weights = np.column_stack([ends[1][filled], ends[0][filled]]), values[0][filled]
     else:
         pairs, weights = np.column_stack(values[:2]) - 1, values[-1]
         if (is_outside := ((pairs < 0) | (pairs >= (rows, columns)) | (pairs % 1 != 0)).any(axis=1)).any():
-            raise TableError(f"{table.name}: entry {is_outside.argmax() + 1:,} is not within 1..{rows} and 1..{columns}")
+            raise TableError(
+                f"{table.name}: entry {is_outside.argmax() + 1:,} is not within 1..{rows} and 1..{columns}"
+            )
     pairs, is_two_sided = pairs.astype(np.int32), two_sided or rows != columns
     if is_symmetric and (directed or is_two_sided):
         pairs, weights = np.concatenate([pairs, pairs[:, ::-1]]), np.tile(weights, 2)

@@ -82,7 +82,7 @@ class Frame(Table):
 
 
 def is_frame(source: Any) -> bool:
-    return hasattr(source, "columns") or hasattr(type(source), "collect") or hasattr(source, "__arrow_c_stream__")
+    return hasattr(type(source), "collect") or hasattr(source, "columns") or hasattr(source, "__arrow_c_stream__")
 
 
 def open_frame(source: Any, name: str = "the table") -> Frame:

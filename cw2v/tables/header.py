@@ -85,7 +85,7 @@ def judge(row: Row, below: list[Row], delimiter: str, request: Request) -> First
     if is_usual and not looks_alike(pairs):
         return FirstRow.HEADER
     if request.is_key:  # Then a row without a known key is of no use as data, and only a short table is in doubt.
-        is_heading = len(below) >= 10 or USUAL_NAME.fullmatch(plain_name(row[0]))
+        is_heading = len(below) >= 10 or not row[0] or USUAL_NAME.fullmatch(plain_name(row[0]))
         return FirstRow.HEADER if is_heading and not any(map(request.is_key, row)) else FirstRow.DATA
     return FirstRow.DATA_IF_IT_RECURS if below else FirstRow.DATA
 
@@ -117,10 +117,11 @@ def find_header(rows: list[Row], lines: Sequence[int], delimiter: str, request: 
             is_set_off = number > 0 and lines[number] > lines[number - 1] + 1
             if is_set_off or all(filled(above) != filled(row) for above in rows[titles:number]):
                 return number, FirstRow.HEADER
-        elif verdicts[-1] is FirstRow.DATA and (request.ragged or filled(row) == width) and not stands_apart:
-            break
-        elif number > titles and filled(row) == filled(rows[number - 1]) == width:
-            break
+        else:
+            fits = filled(row) > 1 if request.ragged else filled(row) == width
+            is_data = verdicts[-1] is FirstRow.DATA and fits and not stands_apart
+            if is_data or (number > titles and filled(row) == filled(rows[number - 1]) == width):
+                break
     if request.header:
         return next((number for number in top[titles:] if filled(rows[number]) > 1), 0), FirstRow.HEADER
     return titles, verdicts[titles] if titles < len(verdicts) else FirstRow.DATA

@@ -25,7 +25,9 @@ def without_dicts(name: str, head: str, blocks: Iterator[str], attribute: str) -
     """The text with each dict replaced by one attribute's value, or by 1 if it has none."""
     key = f"{attribute!r}: "
     if attribute != "weight" and key not in head:
-        raise TableError(f"{name}: its edges have no attribute {attribute!r}; give weight= (--weight) one that they have")
+        raise TableError(
+            f"{name}: its edges have no attribute {attribute!r}; give weight= (--weight) one that they have"
+        )
     value = re.compile(re.escape(key) + r"(?:np\.\w+\()?([^,})]+)")
 
     def reduced(line: str) -> str:

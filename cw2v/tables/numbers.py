@@ -9,7 +9,7 @@ import numpy as np
 from cw2v.arrays import Array
 from cw2v.errors import TableError
 from cw2v.tables.cells import as_numpy, is_arrow_text, packed
-from cw2v.tables.table import Batch, Cells, as_list
+from cw2v.tables.table import SAMPLE, Batch, Cells, as_list
 
 # 1,250 and 1.250 are each a fraction or thousands. Only other cells can tell.
 TWO_WAYS = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}[{mark}]\d{{3}}") for mark in ",."}
@@ -50,12 +50,9 @@ class Numbers:
                 values, has_point = np.array(cells, dtype=np.float64), "." in text
             else:
                 return None
-            if has_point and "." not in self._two_ways:
-                thousandths = np.abs(values) * 1000
-                for row in np.flatnonzero((thousandths >= 1000) & (np.abs(thousandths - thousandths.round()) < 1e-6)):
-                    if "." in self._two_ways or row > 100:  # A batch without any comma is hardly one of a mix.
-                        break
-                    self._one(batch, int(row), as_list(cells[row : row + 1])[0])
+            if has_point and "." not in self._two_ways:  # Commas may yet come, in a later batch.
+                for row, cell in enumerate(as_list(cells[:SAMPLE])):
+                    self._one(batch, row, cell)
             return values
         return None
 

@@ -2,7 +2,7 @@
 
 import logging
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -59,7 +59,9 @@ class TableReader:
                 continue
             self._file_count += 1
             if missing := [column for column in columns if isinstance(column, str) and column not in partition]:
-                raise TableError(f"{table.name} is in no folder that is named {missing[0]}=..., as {self.table.name} is")
+                raise TableError(
+                    f"{table.name} is in no folder that is named {missing[0]}=..., as {self.table.name} is"
+                )
             if not (table.names and by_name) and table.width != self.table.width and not request.ragged:
                 raise table.question(f"{self.table.name} has {self.table.width} columns", "give all files the same")
             if table.names and by_name:
@@ -79,7 +81,7 @@ class TableReader:
                 batch.columns = [next(cells) if isinstance(c, int) else [partition[c]] * length for c in chosen]
                 if (gaps := find_gaps(batch)) is not None:
                     self.refuse_or_skip(batch, gaps & ~gaps.all(axis=0), columns, remedy, skip)
-                    batch = only_rows(batch, ~gaps.any(axis=0))
+                    batch = only_rows(batch, np.logical_not(gaps.any(axis=0)))
                 if first_row and recurs(first_row, batch):
                     first_row = None
                 self.row_count += len(batch.lines)
@@ -113,7 +115,7 @@ class TableReader:
                 self.row_count += 1
                 yield Batch(table, [line]), chosen, cells  # type: ignore[misc]
 
-    def report(self, roles: dict[str, Choice | None]) -> None:
+    def report(self, roles: Mapping[str, Choice | None]) -> None:
         """Log what was read, and warn of what was skipped."""
         if self._skipped:
             warnings.warn(f"skipped {self._skipped:,} rows; the first is {self._first_skipped}", stacklevel=4)

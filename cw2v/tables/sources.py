@@ -56,7 +56,8 @@ def table_files(source: Any) -> list[Path]:
     paths = [source] if is_path(source) else [path for path in source if Path(path).name not in BOOKKEEPING]
     found = []
     for path in paths:
-        root = next(folder for folder in (given := Path(path).expanduser(), *given.parents) if folder.exists())
+        given = Path(path).expanduser()
+        root = next(folder for folder in (given, *given.parents) if folder.exists())
         found += [file for file in find_files([path]) if not is_bookkeeping(file.relative_to(root))]
     return found
 

@@ -171,7 +171,8 @@ class Table(ABC):
         if len(cells) > LISTED:
             cells[LISTED - 3 : -2] = ["..."]
         listing = "columns are" if self.names else "columns start with"
-        return TableError(f"{self.name}: {problem}. Its {listing} {', '.join(cells)}; {remedy}")
+        stop = "" if problem.endswith("?") else "."
+        return TableError(f"{self.name}: {problem}{stop} Its {listing} {', '.join(cells)}; {remedy}")
 
 
 def is_arrow(cells: Cells) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from operator import itemgetter
 from typing import Any
 
@@ -22,7 +22,7 @@ from cw2v.threads import ordered_map
 
 BLOCK = 1 << 20  # characters
 PREAMBLE = re.compile(rf'(?:(?:{MARKED.pattern}.*|"?sep=."?|```\w*|[ \t;,]*)\n)*+')
-TAG = re.compile(r"[#%][^\s#%]")  # As a hashtag starts, and also a row that was commented out.
+TAG = re.compile(r"[#%][^ ]")  # As a hashtag starts, and also a row that was commented out.
 MATRIX_MARKET = re.compile(r"%+\s*MatrixMarket", re.IGNORECASE)
 HEADER_REMEDY = "Is that a header? Pass header=True or False (--header 1 or 0)"
 
@@ -108,7 +108,11 @@ class TextTable(Table):
         request, splitter, start = self._request, self._splitter, len(self.preamble)
         # A first look, without any marked line, shows what a row is like. Then those lines can be judged.
         self._sample, _ = self._split(lines[start:], start + 1, replace(splitter, is_comment=lambda *_: True))
-        self._has_tags = any(TAG.match(cell) for row in self._sample for cell in row[1:])
+        below = self._sample[1:] or self._sample
+        self._rough_width = usual_width(below)
+        self._rough_numeric = [c for c, cells in enumerate(zip_longest(*below, fillvalue="")) if are_numbers(cells)]
+        tagged = [self._cells(line) for line in lines if TAG.match(line)]
+        self._has_tags = any(TAG.match(cell) for row in self._sample + tagged for cell in row[1:])
         commented_names = self._commented_names()
         while start and not commented_names and self._is_row(lines[start - 1], start, in_preamble=True):
             start -= 1
@@ -169,17 +173,19 @@ class TextTable(Table):
     def _is_row(self, line: str, number: int, in_preamble: bool) -> bool:
         """Whether a line that starts with # or % is data."""
         request = self._request
-        if request.comments or not TAG.match(line):
+        if request.comments or not (MARKED if request.comments is False else TAG).match(line):
             return False
         cells = self._cells(line)
         if request.is_key:
             return request.is_key(cells[0])
-        if self._sample and not request.ragged and len(cells) != usual_width(self._sample):
+        if self._sample and not request.ragged and len(cells) != self._rough_width:
+            return False
+        if any(column < len(cells) and not are_numbers([cells[column]]) for column in self._rough_numeric):
             return False
         if request.comments is False or self._has_tags or any(map(TAG.match, cells[1:])):
             return True
-        is_strange = in_preamble and self._sample and not any(cell in row for row in self._sample for cell in cells[1:])
-        if is_strange or are_numbers(self.sampled(0)[1:] or self.sampled(0)):
+        is_prose = self._splitter.delimiter == " " and not any(cell in row for row in self._sample for cell in cells)
+        if in_preamble and self._sample and is_prose and not self._rough_numeric:
             return False
         raise TableError(
             f"{self.name}, line {number}: is {line!r:.60} a comment or a row? "

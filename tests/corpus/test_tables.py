@@ -1,8 +1,11 @@
 import datetime as dt
+import json
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from cw2v import Corpus, CorpusError, FormatError, Word2Vec
@@ -79,10 +82,10 @@ def test_ambiguous_dates_are_refused_until_a_format_is_given():
 @pytest.mark.parametrize(
     ("table", "columns", "message"),
     [
-        (pd.DataFrame(EVENTS | {"sku": [1, 2, None, 4, 5]}), COLUMNS, "row 3 .* 'sku'"),
-        (EVENTS | {"user": ["a", None, "a", "b", "a"]}, COLUMNS, "row 2 .* 'user'"),
+        (pd.DataFrame(EVENTS | {"sku": [1, 2, None, 4, 5]}), COLUMNS, "row 3: .* 'sku'"),
+        (EVENTS | {"user": ["a", None, "a", "b", "a"]}, COLUMNS, "row 2: .* 'user'"),
         ({"b": [[1], [2, None]]}, {"item": "b"}, "row 2"),
-        (EVENTS, {"group": "buyer", "item": "sku"}, r"no column 'buyer'.*\['user'"),
+        (EVENTS, {"group": "buyer", "item": "sku"}, r"no column 'buyer'.*0: 'user'"),
         (EVENTS, {"item": "sku"}, "group="),
         (EVENTS | {"sku": [0.5] * 5}, COLUMNS, "fractions"),
         (pd.DataFrame(EVENTS | {"sku": [1, "a", 2, 3, 4]}), COLUMNS, "one type"),
@@ -99,3 +102,155 @@ def test_a_broken_file_or_a_bare_frame_is_refused(write):
             Corpus.from_table(path, **COLUMNS)
     with pytest.raises(CorpusError, match="from_table"):
         Word2Vec(pd.DataFrame(EVENTS))
+
+
+@pytest.mark.usefixtures("splitter")
+@pytest.mark.parametrize("mark", ["\t", "::", ",", " ", "|"])
+def test_events_without_a_header_are_read_by_number(write, mark):
+    path = write("196 242 3 881250949\n186 302 3 891717742\n196 377 1 878887116\n".replace(" ", mark), "u.data")
+    with pytest.raises(CorpusError, match=r"no header.*0: '196', 1: '242'.*by number"):
+        Corpus.from_table(path, **COLUMNS)
+    assert list(Corpus.from_table(path, 0, 1, 3)) == list(Corpus.from_table(path, "0", "1", "3"))
+    assert list(Corpus.from_table(path, 0, 1, 3)) == [["377", "242"], ["302"]]
+
+
+def test_columns_by_number_pass_over_a_header_or_ask_about_it(write):
+    assert list(Corpus.from_table(write(CSV), 0, 1)) == [["30", "10", "20"], ["007", "8"]]
+    assert list(Corpus.from_table(write("ann,tea\nbob,jam\nann,jam\n"), 0, 1)) == [["tea", "jam"], ["jam"]]
+    with pytest.raises(CorpusError, match="header="):
+        Corpus.from_table(path := write("who,what\nann,tea\nann,jam\n"), 0, 1)
+    assert list(Corpus.from_table(path, 0, 1, header=True)) == [["tea", "jam"]]
+
+
+@pytest.mark.usefixtures("splitter")
+@pytest.mark.parametrize("gap", ["", "NA", "NULL", "\\N"])
+def test_a_missing_value_is_named_with_its_file_and_can_be_skipped(write, tmp_path, gap):
+    rows = "".join(f"{number % 2},{number}\n" for number in range(400))
+    write("user,sku\n" + rows, "events/1.csv")
+    write(f"user,sku\n{rows}\n{gap},7\n1,8\n{gap},9\n", "events/2.csv")
+    with pytest.raises(CorpusError, match=r"2\.csv, line 403: .*'user'.*skip_missing"):
+        Corpus.from_table(tmp_path / "events", "user", "sku")
+    with pytest.warns(UserWarning, match=r"skipped 2 rows.*2\.csv, line 403"):
+        assert Corpus.from_table(tmp_path / "events", "user", "sku", skip_missing=True).total_tokens == 801
+
+
+def test_gaps_in_frames_and_lists_can_be_skipped():
+    for table in (pd.DataFrame({"b": [["x", None, "y"], ["y"]]}), {"b": [["x", None, "y"], ["y"]]}):
+        with pytest.warns(UserWarning, match="skipped 1 rows"):
+            assert list(Corpus.from_table(table, item="b", skip_missing=True)) == [["x", "y"], ["y"]]
+    frame = pd.DataFrame({"user": [1, None, 1, 1], "sku": ["a", "b", "", "c"]})
+    with pytest.warns(UserWarning, match="skipped 2 rows"):
+        assert list(Corpus.from_table(frame, "user", "sku", skip_missing=True)) == [["a", "c"]]
+
+
+def reviews(mark, changes, column=2):
+    rows = [[f"u{number}", f"s{number}", "fine", "5"] for number in range(100)]
+    for number, cell in changes.items():
+        rows[number][column] = cell
+    return "".join(mark.join(row) + "\n" for row in [["user", "sku", "review", "stars"], *rows])
+
+
+@pytest.mark.usefixtures("splitter")
+@pytest.mark.parametrize("mark", [",", "\t"])
+@pytest.mark.parametrize("column", range(4))
+@pytest.mark.parametrize("changes", [{3: '"great'}, {3: '"great', 60: '"bad'}, {99: '"great'}, {3: '"great', 9: '12"'}])
+def test_a_stray_quote_loses_no_row(write, mark, column, changes):
+    path, is_paired = write(reviews(mark, changes, column)), '12"' in changes.values()
+    if is_paired or (mark == "," and column < 2):
+        with pytest.raises(FormatError, match=rf"line {min(changes) + 2}: a quotation mark.*quoted=False"):
+            Corpus.from_table(path, "user", "sku")
+    else:
+        assert len(Corpus.from_table(path, "user", "sku")) == 100
+    assert Corpus.from_table(path, "user", "sku", quoted=False).total_tokens == 100
+
+
+@pytest.mark.usefixtures("splitter")
+def test_quoted_cells_may_span_lines_and_blocks(write):
+    texts = [f'#{number} says "hi",\nthen\n\nleaves' + " again" * number for number in range(150)]
+    path = write(pd.DataFrame({"text": texts, "n": 1}).to_csv(index=False))
+    assert list(Corpus.from_table(path, text="text")) == list(Corpus.from_texts(texts))
+
+
+def test_a_pipe_gives_every_row(pipe):
+    frame = pd.DataFrame({"user": np.arange(200_000) // 4, "sku": np.arange(200_000) % 1000})
+    for content in (frame.to_csv(), frame.to_json(orient="records", lines=True), frame.to_parquet()):
+        corpus = Corpus.from_table(pipe(content), "user", "sku")
+        assert (len(corpus), corpus.total_tokens) == (50_000, 200_000)
+
+
+def test_a_parquet_folder_is_read_as_a_dataset(tmp_path, write):
+    folder, frame = tmp_path / "events", pd.DataFrame(EVENTS).rename(columns={"time": "day"})
+    frame.to_parquet(folder, partition_cols=["day"])
+    write(frame.to_parquet(), "events/_temporary/0/part-0.parquet")
+    pq.write_metadata(pa.Schema.from_pandas(frame), folder / "_common_metadata")
+    write("", "events/_SUCCESS")
+    write("x", "events/day=1/.part-0.parquet.crc")
+    for source in (folder, f"{folder}/**", sorted(folder.iterdir())):
+        assert sorted(Corpus.from_table(source, "user", "sku", "day")) == [[7, 8], [10, 20, 30]]
+    for name in ("x.parquet.gzip", "x.parquet.gz", "part-0"):
+        pd.DataFrame(EVENTS).to_parquet(tmp_path / name, compression="gzip")
+        assert list(Corpus.from_table(tmp_path / name, **COLUMNS)) == [[10, 20, 30], [7, 8]]
+    pl.DataFrame(EVENTS).write_ipc(tmp_path / "e.feather")
+    assert list(Corpus.from_table(tmp_path / "e.feather", **COLUMNS)) == [[10, 20, 30], [7, 8]]
+
+
+@pytest.mark.usefixtures("splitter")
+def test_json_keeps_large_ids_apart_and_ignores_unused_columns(write):
+    rows = [{"user": 1, "sku": "a", "x": 1}] * 50 + [
+        {"user": 2**63 + n, "sku": "b", "x": [{}, "s"][n - 1]} for n in (1, 2)
+    ]
+    for ordered in (rows, rows[::-1]):
+        path = write("".join(json.dumps(row) + "\n" for row in ordered), "e.jsonl")
+        assert sorted(map(len, Corpus.from_table(path, "user", "sku"))) == [1, 1, 50]
+    assert [2**63 + 2, 2**63 + 1] in list(Corpus.from_table(path, "sku", "user"))
+    with pytest.raises(FormatError, match="line 2: this is not JSON"):
+        Corpus.from_table(write('{"user": 1, "sku": 2}\n{"user": 1,\n', "e.jsonl"), "user", "sku")
+    with pytest.raises(CorpusError, match=r"row 1: .*too large to be exact"):
+        Corpus.from_table(pd.DataFrame({"user": [2.0**60], "sku": [1]}), "user", "sku")
+
+
+def test_any_type_of_value_can_group_rows():
+    for users in (
+        [dt.date(2024, 1, day) for day in (1, 2, 1)],
+        [0.5, 1.5, 0.5],
+        [True, False, True],
+        [b"a", b"b", b"a"],
+    ):
+        for make in (dict, pd.DataFrame, pa.table):
+            assert list(Corpus.from_table(make({"user": users, "sku": [1, 2, 3]}), "user", "sku")) == [[1, 3], [2]]
+
+
+@pytest.mark.parametrize(
+    ("dates", "format"),
+    [
+        (["01/15/00", "12/31/99", "01/02/00"], None),
+        (["01/15/00", "12/31/99", "01/02/00"], "%m/%d/%y"),
+        (["15-Jan-00", "31-Dec-99", "02-Jan-00"], "%d-%b-%y"),
+        (["1/2/2024 9:00:00.5", "1/2/2024 9:00:00.05", "1/2/2024 9:00:00.25"], "%d/%m/%Y %H:%M:%S.%f"),
+        (["1.1.2024 00:00 -0500", "1.1.2024 03:00 +0200", "1.1.2024 02:00 +0000"], "%d.%m.%Y %H:%M %z"),
+        (["2024-01-01 00:00:00.5", "2024-01-01 00:00:00.05", "2024-01-01 00:00:00.25"], None),
+        (["10:00", "8:30", "9:15"], "%H:%M"),
+        (["20240301", "20231231", "20240229"], "%Y%m%d"),
+        (["10,5", "-2", "9,25"], None),
+        ([str(2**63 + n) for n in (3, 1, 2)], None),
+    ],
+)
+def test_dates_sort_as_strptime_reads_them(dates, format):
+    assert ordered(dates, date_format=format) == [1, 2, 0]
+
+
+@pytest.mark.parametrize("date", ["02/30/2024", "12/31/99"])
+def test_a_date_that_strptime_refuses_is_refused_with_its_row(date):
+    with pytest.raises(CorpusError, match=f"row 2: '{date}' .*date_format"):
+        ordered(["01/01/2024", date], date_format="%m/%d/%Y")
+
+
+def test_the_shops_data_trains_by_invoice_and_by_customer(data):
+    path = data / "retail.csv.xz"
+    by_invoice = Corpus.from_table(path, "InvoiceNo", "StockCode")
+    with pytest.warns(UserWarning, match="skipped 135,080 rows"):
+        by_customer = Corpus.from_table(path, "CustomerID", "StockCode", "InvoiceDate", skip_missing=True)
+    frame = pd.read_csv(path, dtype=str)
+    assert list(by_invoice) == frame.groupby("InvoiceNo", sort=False).StockCode.agg(list).tolist()
+    by_date = frame.sort_values("InvoiceDate", kind="stable")
+    assert sorted(by_customer) == sorted(by_date.groupby("CustomerID").StockCode.agg(list))

@@ -46,17 +46,16 @@ def test_headers_are_told_from_edges(write, text, nodes):
     ("text", "message", "remedy"),
     [
         ("a b 1\nb c -1\n", "line 2: a weight must be", {"weighted": False}),
-        ("a b 1\n\nb c nan\n", "line 3: a weight must be", {"weighted": False}),
+        ("a b 1\n\nb c nan\n", "line 3: a value is missing.*weighted=False", {"weighted": False}),
         ("a b 1\nb c 2020_01\n", "line 2: a weight must be", {"weighted": False}),
-        ("a b 1\nb c\n", "line 2: expected a source, a target and a weight", {"weighted": False}),
-        ("a b 1 1999\nb c 1 2000\n", "line 1: .*weighted=", {"weighted": True}),
+        ("a b 1\nb c\n", "line 2: expected 3 cells.*weighted=False", {"weighted": False}),
+        ("a b 1 1999\nb c 1 2000\n", "which column is the weight.*weighted=", {"weighted": True}),
         ("source,target,year\na,b,1999\nb,c,2000", "'year' a weight", {"weighted": False}),
         ("buyer,seller\na,b\nb,c\n", "Is that a header", {"header": True}),
         ("a;b;1,250\nb;c;3\n", "line 1: 1,250 may be thousands", {"weighted": False}),
-        ("a,b\n,c\n", "line 2: expected", None),
+        ("a,b\n,c\n", "line 2: a value is missing", None),
         ('a b\n"b c\nd e\n', "line 2: a quotation mark", None),
         ("# nothing\n", "no edges", None),
-        ("%%MatrixMarket matrix coordinate\n3 3 1\n1 2 1\n", "from_scipy", None),
     ],
 )
 def test_a_bad_or_ambiguous_list_is_refused_and_the_remedy_works(write, text, message, remedy):
@@ -108,8 +107,3 @@ def test_arrays_networkx_and_scipy_give_the_same_graph():
 def test_a_bad_edge_is_refused_with_its_number(edges):
     with pytest.raises(CorpusError, match="edge 2"):
         Graph.from_edges(edges)
-
-
-def test_a_hashtag_that_reads_as_a_comment_is_reported(write):
-    with pytest.warns(UserWarning, match="line 2 was read as a comment"):
-        assert Graph.from_edgelist(write('a b\n#tag b\n"#kept" b\n')).nodes == ["a", "b", "#kept"]

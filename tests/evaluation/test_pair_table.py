@@ -1,0 +1,32 @@
+import pandas as pd
+import pytest
+
+from cw2v import FormatError
+
+PAIRS = pd.DataFrame({"word1": ["w1", "w3", "w5", "w7"], "word2": ["w2", "w4", "w6", "none"], "sim": [1.5, 9, 4, 2]})
+
+
+@pytest.fixture
+def clean(wv, write):
+    return wv.evaluate_word_pairs(write(PAIRS.to_csv(header=False, index=False), "clean"))
+
+
+def test_pairs_score_alike_in_any_kind_of_table(wv, write, pipe, clean):
+    tagged = PAIRS.assign(POS="N")[["POS", "word1", "word2", "sim"]]
+    texts = PAIRS.to_csv(), PAIRS.iloc[:, ::-1].to_csv(index=False), tagged.to_csv(header=False, index=False)
+    for table in (PAIRS, pipe(PAIRS.to_csv()), write(PAIRS.to_parquet(), "p"), *map(write, texts, "abc")):
+        assert wv.evaluate_word_pairs(table) == clean
+
+
+def test_several_columns_of_numbers_need_score(wv, write, clean):
+    path = write(
+        PAIRS.assign(POS="A", conc=[4, 3, 2, 1]).rename(columns={"sim": "SimLex999"}).to_csv(sep="\t", index=False)
+    )
+    with pytest.raises(FormatError, match=r"2: 'SimLex999'.*score="):
+        wv.evaluate_word_pairs(path)
+    assert wv.evaluate_word_pairs(path, score="SimLex999") == wv.evaluate_word_pairs(path, score=2) == clean
+
+
+def test_a_hashtag_that_is_a_key_is_no_comment(wv, write):
+    wv["#tag"] = wv["w1"]
+    assert wv.evaluate_word_pairs(write("#tag w2 1\nw3 w4 2\n#old w4 3\nw5 none 4\n#tag w6 1\n")).coverage == 0.75
