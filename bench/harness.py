@@ -49,8 +49,11 @@ def run_function(
     """Call a benchmark's function in a new interpreter. Arguments and results pass as JSON."""
     module = sys.modules[function.__module__].__spec__.name
     call = f"{module}.{function.__name__}(*json.loads(sys.argv[1]))"
-    code = f"import json, sys, {module}; result = {call}; result is None or print(json.dumps(result))"
-    usage, output = run_command([*launcher, python, "-c", code, json.dumps(arguments, default=str)], **environment)
+    # The checkout comes last on the path, so that another interpreter imports its own cw2v.
+    code = f"import json, sys; sys.path.append({str(ROOT)!r}); import {module}; result = {call}"
+    code += "; result is None or print(json.dumps(result))"
+    command = [*launcher, python, "-P", "-c", code, json.dumps(arguments, default=str)]
+    usage, output = run_command(command, **environment)
     return usage | json.loads(output.splitlines()[-1])
 
 

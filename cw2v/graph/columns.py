@@ -165,6 +165,8 @@ def likelier_ends(table: Table, columns: list[int]) -> tuple[int, int] | None:
             return best
     if not all(re.fullmatch(r"\d+|.*[^\d.,eE+-].*", cell) for cell in table.sampled(third)):  # Fractions are no nodes.
         return None
+    if set(table.sampled(third)) == {"1"}:
+        return None
     is_path = table.sampled(first)[1:] == table.sampled(second)[:-1] != []
     if table.is_row_id(first) and not is_path and 2 * overlap(table, second, third) >= usual:
         return second, third

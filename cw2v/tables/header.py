@@ -77,6 +77,7 @@ def judge(row: Row, below: list[Row], delimiter: str, request: Request) -> First
     recurs_in_place = any(cell and cell in cells for cell, cells in pairs)
     above_numbers = [cell for cell, cells in pairs if are_numbers(cells) and not NUMERIC.fullmatch(cell)]
     if any(cell not in seen and cell not in NO_VALUE for cell in above_numbers):
+        is_usual = is_usual or any(USUAL_NAME.fullmatch(plain_name(cell)) for cell in above_numbers)
         return FirstRow.HEADER if is_usual or not (has_numbers or recurs_in_place) else FirstRow.UNCLEAR
     if has_numbers:
         return FirstRow.DATA
