@@ -1,17 +1,51 @@
-"""The limits that a container, Slurm or systemd puts on this process, through Linux's control groups (version 2)."""
+"""The limits that a container, Slurm or systemd puts on this process, through Linux's control groups.
 
+A machine may have version 1, version 2, or some controllers in each.
+"""
+
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 ROOT, MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
-def limits(name: str) -> list[tuple[Path, list[int]]]:
-    """(folder, numbers) for this process's group, and for each above it, that sets the named limit."""
-    found = []
-    with suppress(OSError):  # Another system.
-        own = Path(MEMBERSHIP.read_text().rpartition("0::/")[2].strip())
-        for folder in (ROOT / group for group in (own, *own.parents)):
-            with suppress(OSError, ValueError):  # No such limit, or one of "max".
-                found.append((folder, [int(word) for word in (folder / name).read_text().split()]))
-    return found
+def read(path: Path) -> str:
+    """Empty where there is no such file, as on other systems."""
+    try:
+        return path.read_text(errors="surrogateescape")
+    except OSError:
+        return ""
+
+
+def groups(controller: str) -> Iterator[Path]:
+    """The folders of this process's group and of each above it. In a container only the top one may exist."""
+    for line in read(MEMBERSHIP).splitlines():
+        _, controllers, group = line.split(":", 2)
+        if not controllers:
+            mounts = {ROOT, ROOT / "unified"}
+        elif controller in controllers.split(","):
+            mounts = {ROOT / controllers, ROOT / controller}
+        else:
+            continue
+        own = Path(group.lstrip("/"))
+        yield from (mount / folder for mount in mounts for folder in (own, *own.parents))
+
+
+def cpu_limits() -> Iterator[float]:
+    """The CPUs' worth of time that each limit allows."""
+    for group in groups("cpu"):
+        text = read(group / "cpu.max") or f"{read(group / 'cpu.cfs_quota_us')} {read(group / 'cpu.cfs_period_us')}"
+        with suppress(ValueError):  # No such limit, or one of "max".
+            quota, period = map(int, text.split())
+            if quota > 0:  # Version 1 writes -1 for none.
+                yield quota / period
+
+
+def memory_left() -> Iterator[int]:
+    """The bytes that each limit still allows. Cached files do not count as used, since they can be dropped."""
+    for group in groups("memory"):
+        with suppress(ValueError):  # No such limit, or one of "max".
+            limit = int(read(group / "memory.max") or read(group / "memory.limit_in_bytes"))
+            used = dict(line.split() for line in read(group / "memory.stat").splitlines())
+            yield limit - int(used.get("anon") or used.get("total_rss") or 0)

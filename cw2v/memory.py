@@ -11,8 +11,4 @@ def available_memory() -> int:
 
     if given := os.environ.get("CW2V_MEMORY_GB"):
         return int(float(given) * 1e9)
-    available = psutil.virtual_memory().available
-    for folder, (limit,) in cgroups.limits("memory.max"):
-        used = dict(line.split() for line in (folder / "memory.stat").read_text().splitlines())
-        available = min(available, limit - int(used["anon"]))
-    return max(available, 0)
+    return max(0, min([psutil.virtual_memory().available, *cgroups.memory_left()]))

@@ -145,7 +145,7 @@ class Model(ABC):
 
         The arguments apply to this call alone. Returns the new keys, and the old ones that moved most.
         """
-        with self._calling(epochs, alpha, min_alpha, options) as call:
+        with self._calling(data, epochs, alpha, min_alpha, options) as call:
             before, frozen = np.array(self.wv.vectors), self._state.frozen
             try:
                 self.freeze(freeze)
@@ -172,7 +172,10 @@ class Model(ABC):
         return draw(loss_chart([epoch.loss for epoch in self.history]), path, interactive)
 
     def save(self, path: PathLike) -> None:
-        """Write all that queries and further training need to one file. An old file survives any failure."""
+        """Write all that queries and further training need to one file. An old file survives any failure.
+
+        A name that stands for another format, such as .txt, .bin or .gz, is refused.
+        """
         self._check_vector_size()
         self._state.save(path, self._description())
 
@@ -197,7 +200,8 @@ class Model(ABC):
         return {"kind": self._kind(), "config": vars(self.config)}
 
     def _checkpoint(self, options: dict[str, Any]) -> Checkpoint:
-        checkpoint = Checkpoint(**options)
+        given = options.get("checkpoint")
+        checkpoint = given if isinstance(given, Checkpoint) else Checkpoint(**options)
         checkpoint.check_kind(self._kind())
         if not self._ranks.agree((checkpoint.path is None, checkpoint.position)):
             raise ValueError(f"the ranks do not see the same checkpoint, {checkpoint.path}: put it on a shared disk")
@@ -209,7 +213,7 @@ class Model(ABC):
 
     @contextmanager
     def _calling(
-        self, epochs: int | None, alpha: float | None, min_alpha: float | None, options: Options
+        self, data: Any, epochs: int | None, alpha: float | None, min_alpha: float | None, options: Options
     ) -> Iterator[Call]:
         """Check a call's arguments before any long work, and do that work on all ranks or on none."""
         with self._ranks.together():
@@ -224,6 +228,7 @@ class Model(ABC):
             rest: dict[str, Any] = self._saving | dict(options)
             hooks = hooks_by_event(list(rest.pop("callbacks", None) or ()) or self.callbacks)
             progress, checkpoint = rest.pop("progress", self.progress), self._checkpoint(rest)
+            checkpoint.check_apart(data)
             yield Call(given, hooks, progress, checkpoint, checkpoint.resumed_state(self._state, self.config, given))
 
     def _grow(self, state: State, vocabulary: Vocabulary) -> None:
@@ -235,8 +240,9 @@ class Model(ABC):
         config = self.config.changed(**call.schedule)
         epochs = config.epochs or self.epochs
         schedule = Schedule(config.alpha or self._default_alpha(epochs), config.min_alpha, epochs, len(self.history))
-        planned = plan(source, schedule, config, self.workers, self._ranks, call)
-        position, self._state = call.checkpoint.start(planned, self._ranks), call.resumed or self._state
+        planned = plan(source, schedule, config, self.workers, self._ranks)
+        position = call.checkpoint.start(planned, self._ranks, source.fingerprint)
+        self._state = call.resumed or self._state
         self._saving.pop("resume", None)
         self._state.run_start = position.schedule.first_epoch
         notify = partial(self._notify, call)

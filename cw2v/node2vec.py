@@ -62,7 +62,7 @@ class Node2Vec(Model):
 
         The other arguments are those of `Word2Vec.train`.
         """
-        with self._calling(epochs, start_alpha, end_alpha, options) as call:
+        with self._calling(graph, epochs, start_alpha, end_alpha, options) as call:
             return self._absorb(graph, "utf-8", call)
 
     def _absorb(self, data: Any, encoding: str, call: Call) -> tuple[int, int]:

@@ -4,15 +4,19 @@ import os
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
-from signal import SIGINT
 from typing import Any, TypeVar
 
 from cw2v.arrays import Array
 from cw2v.errors import RankError
-from cw2v.signals import HeldSignals
+from cw2v.signals import HeldSignals, raising_stops
 from cw2v.threads import available_cpus, cpu_numbers
 
 Value = TypeVar("Value")
+
+# The first that is set counts: an mpiexec inside a Slurm job inherits the size of the step that runs its daemons.
+# SLURM_NTASKS is not among them, since it is also set for a lone process in an allocation.
+SIZE_VARIABLES = ("OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS")
+RANK_VARIABLES = ("PMIX_RANK", "PMI_RANK")
 
 
 class Ranks:
@@ -42,7 +46,7 @@ class Ranks:
         """Every rank's value."""
         if self.size == 1:
             return [value]
-        with HeldSignals(SIGINT):
+        with HeldSignals(*raising_stops()):
             messages = self.comm.allgather((None, value))
             for rank, (failure, _) in enumerate(messages):
                 if failure is not None:
@@ -66,7 +70,7 @@ class Ranks:
             yield
         except BaseException as error:
             if self.size > 1 and not hasattr(error, "told_to_ranks"):
-                with HeldSignals(SIGINT):
+                with HeldSignals(*raising_stops()):
                     self.comm.allgather((str(told(error)) or type(error).__name__, None))
                     raise
             raise
@@ -79,16 +83,23 @@ def told(error: BaseException) -> BaseException:
     return error
 
 
+def launched_ranks() -> int:
+    """How many ranks the launcher says that it started. PMIx gives only a rank's number, and so a lower bound."""
+    numbers = {name: int(text) for name in SIZE_VARIABLES + RANK_VARIABLES if (text := os.getenv(name, "")).isdecimal()}
+    size = next((numbers[name] for name in SIZE_VARIABLES if name in numbers), 1)
+    return max(size, *(numbers.get(name, 0) + 1 for name in RANK_VARIABLES))
+
+
 def world() -> Any:
     """MPI.COMM_WORLD. It needs the `mpi` extra."""
     try:
         from mpi4py import MPI
     except RuntimeError as error:
         raise ImportError("mpi4py found no MPI library: install one, such as Open MPI or MPICH") from error
-    launched = int(os.environ.get("OMPI_COMM_WORLD_SIZE") or os.environ.get("PMI_SIZE") or 1)
-    if launched > MPI.COMM_WORLD.size:
+    if (launched := launched_ranks()) > MPI.COMM_WORLD.size:
+        srun = ", or with srun --mpi=pmix or --mpi=pmi2" if "SLURM_STEP_NUM_TASKS" in os.environ else ""
         raise ValueError(
-            f"{launched} ranks were launched, but each is alone: mpiexec is not from the MPI that mpi4py loaded, "
-            f"{MPI.get_vendor()[0]}"
+            f"{launched} ranks were launched, but each is alone and would write the output: start them with the "
+            f"mpiexec of the MPI that mpi4py loaded, {MPI.get_vendor()[0]}{srun}"
         )
     return MPI.COMM_WORLD

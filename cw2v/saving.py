@@ -7,12 +7,15 @@ import shutil
 import stat
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from cw2v.arrays import PathLike
 from cw2v.files import OPENERS
+from cw2v.signals import STOPS, HeldSignals, unwinding
+
+UNSUPPORTED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP)
 
 
 def check_writable(path: PathLike) -> Path:
@@ -35,18 +38,34 @@ def replacing(path: PathLike) -> Iterator[Path]:
     target = check_writable(path)
     # In a folder of its own, which also catches the temporary files of whatever library does the writing.
     folder = target.with_name(f"{scratch_prefix(target)}{os.urandom(4).hex()}.tmp")
-    folder.mkdir(0o777 if os.name == "nt" else 0o700)  # On Windows a file would keep a private folder's rights.
+    with unwinding():
+        try:
+            folder.mkdir(0o777 if os.name == "nt" else 0o700)  # On Windows a file would keep a private folder's rights.
+            temporary = folder / target.name
+            temporary.touch()
+            mode = stat.S_IMODE((target if target.exists() else temporary).stat().st_mode)
+            yield temporary
+            sync(temporary, os.O_RDWR)
+            with suppress(OSError):  # Network shares and FAT have no modes to set.
+                temporary.chmod(mode)
+            temporary.replace(target)
+            with suppress(OSError):  # The file is in place, and Windows cannot open a folder.
+                sync(target.parent, os.O_RDONLY)
+        finally:
+            with HeldSignals(*STOPS):
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def sync(path: Path, access: int) -> None:
+    """Make a file's content, or a folder's names, survive a power cut, where the file system can."""
+    descriptor = os.open(path, access)
     try:
-        temporary = folder / target.name
-        temporary.touch()
-        mode = stat.S_IMODE((target if target.exists() else temporary).stat().st_mode)
-        yield temporary
-        with temporary.open("rb+") as written:
-            os.fsync(written.fileno())
-        temporary.chmod(mode)
-        temporary.replace(target)
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in UNSUPPORTED:
+            raise
     finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        os.close(descriptor)
 
 
 def scratch_prefix(target: Path) -> str:

@@ -2,11 +2,13 @@
 
 import math
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache
-from typing import TypeVar
+from concurrent.futures import Future
+from functools import cache, partial
+from queue import SimpleQueue
+from typing import Any, TypeVar
 
 from cw2v import cgroups
 
@@ -17,7 +19,7 @@ Result = TypeVar("Result")
 @cache
 def cpu_quota() -> float:
     """The CPUs' worth of time that this process is allowed."""
-    return min((math.ceil(quota / period) for _, (quota, period) in cgroups.limits("cpu.max")), default=math.inf)
+    return min(map(math.ceil, cgroups.cpu_limits()), default=math.inf)
 
 
 def cpu_numbers() -> set[int]:
@@ -34,6 +36,59 @@ def thread_count(workers: int | None, cpus: int) -> int:
     return cpus if workers in (None, -1) else workers or 1
 
 
+class Pool:
+    """Up to `size` threads, or as many as the system will start. With none, `submit` runs the job itself.
+
+    `ThreadPoolExecutor` fails if a thread cannot start, and refuses all work once the main thread has ended.
+    """
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._threads: list[threading.Thread] = []
+        self._jobs: SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = SimpleQueue()
+
+    def __enter__(self) -> "Pool":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Wait for the jobs that were submitted, and end the threads."""
+        self._jobs.put(None)
+        for thread in self._threads:
+            thread.join()
+
+    def grow(self, wanted: int) -> int:
+        """Start threads until there are this many, if possible. Returns how many there are."""
+        while len(self._threads) < min(wanted, self._size):
+            # A daemon, so that the pool of a generator that nobody finished cannot keep the process alive.
+            thread = threading.Thread(target=self._serve, name="cw2v", daemon=True)
+            try:
+                thread.start()
+                self._threads.append(thread)
+            except RuntimeError:
+                self._size = len(self._threads)
+        return len(self._threads)
+
+    def submit(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
+        future: Future[Result] = Future()
+        if self.grow(len(self._threads) + 1):
+            self._jobs.put((future, partial(function, *arguments)))
+        else:
+            future.set_result(function(*arguments))
+        return future
+
+    def _serve(self) -> None:
+        while job := self._jobs.get():
+            try:
+                job[0].set_result(job[1]())
+            except BaseException as error:
+                job[0].set_exception(error)
+            del job  # An idle thread must not keep a block of data in memory.
+        self._jobs.put(None)  # For the next thread.
+
+
 def ordered_map(
     function: Callable[[Item], Result], items: Iterable[Item], workers: int | None = None
 ) -> Iterator[Result]:
@@ -43,7 +98,7 @@ def ordered_map(
         yield from map(function, items)
         return
     pending: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
+    with Pool(threads) as pool:
         for item in items:
             pending.append(pool.submit(function, item))
             if len(pending) > threads:
@@ -63,7 +118,7 @@ def for_each(function: Callable[[Item], object], items: Sequence[Item]) -> None:
     helpers = min(available_cpus(), len(items) // 2) - 1
     if helpers < 1:
         return work()
-    with ThreadPoolExecutor(helpers) as pool:
+    with Pool(helpers) as pool:
         futures = [pool.submit(work) for _ in range(helpers)]
         work()
         for future in futures:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
@@ -16,6 +17,7 @@ from cw2v.corpus.shares import Share, read_share
 from cw2v.errors import CorpusError
 from cw2v.files import find_files
 from cw2v.model import Model
+from cw2v.overlap import named_paths
 from cw2v.preparation import prepared, text_steps
 from cw2v.preparation.phrases import Phrases
 from cw2v.preparation.words import Tokenize
@@ -57,6 +59,7 @@ class Word2Vec(Model):
     config: Word2VecConfig
     # The corpus that `build_vocab` encoded, and what tells whether `train` is given the same one.
     _encoded: tuple[object, Share] | None = None
+    _paths: tuple[Path, ...] = ()  # Those that `build_vocab` was given.
 
     def __init__(
         self,
@@ -70,10 +73,12 @@ class Word2Vec(Model):
         **settings: Any,
     ) -> None:
         with Ranks(comm).together():
+            named = [path for data in (sentences, corpus_file, pretrained) for path in named_paths(data)]
             if isinstance(pretrained, str | os.PathLike):
                 pretrained = KeyedVectors.load_any(pretrained)
             size = {} if pretrained is None else {"vector_size": pretrained.vector_size}
             super().__init__(comm, **size | settings)
+            self._checkpoint(self._saving).check_apart(list(map(Path, named)))
             if pretrained is not None:
                 self.wv.add_vectors(list(pretrained.index_to_key), pretrained.vectors)
                 self.wv.steps = getattr(pretrained, "steps", ())
@@ -84,7 +89,7 @@ class Word2Vec(Model):
             self._encoded = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"_encoded": None}
+        return super().__getstate__() | {"_encoded": None, "_paths": ()}
 
     @property
     def corpus_count(self) -> int:
@@ -126,7 +131,7 @@ class Word2Vec(Model):
             mark = identity(source)
             share, vocabulary = self._count(state, source, encoding)
             self._admit(state, share, vocabulary)
-            self._encoded = mark, share
+            self._encoded, self._paths = (mark, share), tuple(map(Path, named_paths(source)))
 
     def _absorb(self, data: Any, encoding: str, call: Call) -> tuple[int, int]:
         self._encoded = None
@@ -201,13 +206,13 @@ class Word2Vec(Model):
 
         Tokens that have no vector are passed over. `epochs`, `start_alpha` and `end_alpha` apply to this
         call alone, as do the options: `callbacks`; `progress`, which forces the bar on or off; `checkpoint`, a file
-        to save the run to every `checkpoint_every` seconds (600) and on Ctrl-C or SIGTERM; and `resume`.
+        to save the run to every `checkpoint_every` seconds (600) and on a stop signal; and `resume`.
 
         `total_examples`, `total_words`, `compute_loss` and `report_delay` are accepted from
         gensim, and have no effect: the corpus is counted exactly, and the loss is always computed.
         """
-        with self._calling(epochs, start_alpha, end_alpha, options) as call:
-            source = one_of(corpus_iterable, corpus_file)
+        source = one_of(corpus_iterable, corpus_file)
+        with self._calling(self._paths if source is None else source, epochs, start_alpha, end_alpha, options) as call:
             self._state.adopt_added_keys()
             if source is not None and not self.vocabulary.counts.any():
                 self.build_vocab(source, update=True, encoding=encoding)

@@ -1,7 +1,9 @@
 """Training on real ranks."""
 
 import gzip
+import sys
 import textwrap
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ from samples import as_text, topic_purity
 
 import cw2v
 from cw2v import Word2Vec
+from cw2v.ranks import world
 
 PREAMBLE = """
 import os, signal, cw2v, numpy as np
@@ -156,3 +159,26 @@ def test_comm_must_be_a_communicator():
 def test_more_ranks_than_merge_well_are_refused(mpiexec, corpus):
     said = mpiexec(9, "-m", "cw2v", "train", corpus, "--mpi", "-o", "model", fails=True)
     assert said.count("at most 8 ranks") == 1
+
+
+@pytest.mark.parametrize(
+    ("variables", "size", "is_refused"),
+    [
+        ("SLURM_STEP_NUM_TASKS=4 SLURM_NTASKS=4 SLURM_PROCID=0", 1, True),
+        ("PMIX_RANK=2", 1, True),
+        ("PMI_SIZE=2", 1, True),
+        ("SLURM_STEP_NUM_TASKS=4 PMIX_RANK=3", 4, False),
+        ("SLURM_NTASKS=4 SLURM_PROCID=0", 1, False),  # One process in an sbatch script.
+        ("SLURM_STEP_NUM_TASKS=4 OMPI_COMM_WORLD_SIZE=2", 2, False),  # mpiexec on a part of an allocation.
+    ],
+)
+def test_tasks_that_were_launched_together_but_are_alone_are_refused(monkeypatch, variables, size, is_refused):
+    mpi = SimpleNamespace(COMM_WORLD=SimpleNamespace(size=size), get_vendor=lambda: ("Some MPI", (1,)))
+    monkeypatch.setitem(sys.modules, "mpi4py", SimpleNamespace(MPI=mpi))
+    for variable in variables.split():
+        monkeypatch.setenv(*variable.split("="))
+    if is_refused:
+        with pytest.raises(ValueError, match=r"each is alone.*Some MPI"):
+            world()
+    else:
+        assert world().size == size

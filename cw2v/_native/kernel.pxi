@@ -25,6 +25,7 @@ cdef enum:
     PLANNED = 1024      # Output rows planned before they are run.
     CACHED = 28_000     # Floats that stay in a core's cache while other rows pass through.
     REACH = 8           # A batch looks this many windows beyond its ends, since subsampling thins them.
+    LONG_BLOCK = 256    # A CBOW block with more inputs than this is run at once, so that a stop is soon noticed.
 
 
 cdef struct Token:
@@ -57,6 +58,9 @@ cdef struct Batch:
     Block* blocks
     float** outputs
     uint8_t* labels
+    # The blocks so far, those that an earlier call has trained, and whether a stop came before the last:
+    int64_t blocks_done, blocks_to_skip
+    bint is_cut
     # Two rows for CBOW:
     float* hidden
     # Results:
@@ -110,20 +114,25 @@ cdef class Kernel:
 
     def train(
         self, const int32_t[::1] ids, Py_ssize_t begin, Py_ssize_t end, double first_alpha, double last_alpha,
-        uint64_t seed
+        uint64_t seed, int64_t skip=0
     ):
         """Train on the centres ids[begin:end].
 
         Returns the summed loss, and the numbers of examples, predictions, tokens read and tokens trained.
+        Last comes 0, or if `stopped` cut the batch short, the number of blocks that are done. The same call with
+        that as `skip` trains the rest: it plans the same blocks, since a plan does not depend on the weights.
         """
         cdef Batch batch
         memset(&batch, 0, sizeof(batch))
+        batch.blocks_to_skip = skip
         batch.noise_random = seed
         batch.random = substream(seed, 0)
         if begin < end:
             with nogil:
                 self.train_batch(&batch, &ids[0], ids.shape[0], begin, end, first_alpha, last_alpha)
-        return batch.loss, batch.examples, batch.predictions, batch.read, batch.trained
+        if batch.is_cut:
+            return batch.loss, batch.examples, batch.predictions, 0, 0, max(batch.blocks_done, skip)
+        return batch.loss, batch.examples, batch.predictions, batch.read, batch.trained, 0
 
     cdef int train_batch(
         self, Batch* batch, const int32_t* ids, Py_ssize_t length, Py_ssize_t begin, Py_ssize_t end,
@@ -240,9 +249,10 @@ cdef class Kernel:
                 batch.block_count += 1
                 batch.output_count += block.outputs
                 block.first += block.inputs
-                if batch.output_count >= PLANNED:
+                if batch.output_count >= PLANNED or block.inputs > LONG_BLOCK:
                     self.run(batch)
                     if self.stopped:
+                        batch.is_cut = True
                         return
         self.run(batch)
 
@@ -300,6 +310,9 @@ cdef class Kernel:
         cdef float alpha
         cdef Block block
         cdef Py_ssize_t i, examples
+        batch.blocks_done += batch.block_count
+        if batch.blocks_done <= batch.blocks_to_skip:
+            batch.block_count = 0
         for i in range(batch.block_count):
             block = batch.blocks[i]
             alpha = batch.alpha + block.centre * batch.alpha_step

@@ -5,13 +5,16 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import NoReturn
 
 from cw2v._version import VERSION
 from cw2v.cli import demo, evaluate, explain, export, graph, info, phrases, plot, query, train
-from cw2v.cli.common import say
+from cw2v.cli.common import describe, say
+from cw2v.cli.resuming import program_words
 from cw2v.errors import RankError
+from cw2v.signals import unwinding
 
 
 class Parser(argparse.ArgumentParser):
@@ -28,27 +31,42 @@ def make_parser() -> Parser:
     return parser
 
 
-def describe(error: BaseException) -> str:
-    if isinstance(error, OSError) and error.filename is not None:
-        return f"{error.filename}: {error.strerror}"
-    return " ".join(str(error).splitlines()) or type(error).__name__
+@contextmanager
+def standard_streams() -> Iterator[None]:
+    """What goes to a stream that is closed, or that broke on the way, is dropped without a traceback."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # This also takes the free descriptor, which an output file would get.
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # For a terminal that cannot show every key.
+    try:
+        yield
+    finally:
+        for stream in (sys.stdout, sys.stderr):
+            try:
+                stream.flush()
+            except OSError:  # Python would try again on exit, and change the status to 120.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
+@standard_streams()
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = make_parser()
     options = parser.parse_args(arguments)
     if "run" not in options:
         parser.print_help()
         return 2
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # For a terminal that cannot show every key.
+    if arguments is None:
+        options.program, options.arguments = program_words(), sys.argv[1:]
+    else:
+        options.program, options.arguments = [sys.executable, "-m", "cw2v"], list(arguments)
     try:
-        with warnings.catch_warnings():
+        # Process 1 of a container gets only the signals that it handles.
+        with warnings.catch_warnings(), unwinding() if os.getpid() == 1 else nullcontext():
             warnings.showwarning = lambda message, *_, **__: say(f"cw2v: warning: {message}")
             options.run(options)
         sys.stdout.flush()
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except KeyboardInterrupt:
         say("cw2v: interrupted")

@@ -1,17 +1,17 @@
 """What the commands share: options, loading and printing."""
 
 import json
-import sys
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from cw2v.arrays import Key, PathLike
 from cw2v.config import Settings
 from cw2v.files import text_lines
+from cw2v.overlap import check_apart
 from cw2v.saving import check_writable
+from cw2v.stderr import STDERR
 from cw2v.text import aligned
 from cw2v.vectors import KeyedVectors
 
@@ -20,7 +20,13 @@ MAY_BE_BARE = {"phrases", "positional"}
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr)
+    print(message, file=STDERR)
+
+
+def describe(error: BaseException) -> str:
+    if isinstance(error, OSError) and error.filename is not None:
+        return f"{error.filename}: {error.strerror}"
+    return " ".join(str(error).splitlines()) or type(error).__name__
 
 
 def add_command(commands: Any, name: str, run: Callable[[Namespace], None]) -> ArgumentParser:
@@ -72,10 +78,9 @@ def given_settings(options: Namespace, settings: type[Settings]) -> dict[str, An
 
 
 def check_output(output: PathLike, inputs: Iterable[PathLike]) -> None:
-    """Fail now, not after the work, if the output cannot be written or would destroy an input."""
-    target = check_writable(output)
-    if target.exists() and any(target.samefile(Path(path).expanduser()) for path in inputs):
-        raise ValueError(f"{output} is also an input: write to another file")
+    """Fail now, not after the work, if the output cannot be written, or would destroy or join the inputs."""
+    check_writable(output)
+    check_apart(output, inputs)
 
 
 def add_vectors(parser: ArgumentParser, optional: bool = False) -> None:

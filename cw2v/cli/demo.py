@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from cw2v.cli.common import add_command, print_table, say
+from cw2v.cli.output import Output
 from cw2v.corpus import Corpus
-from cw2v.saving import check_writable
 from cw2v.word2vec import Word2Vec
 
 WORDS = ["socket", "monday", "gzip", "thread", "cookie", "utc", "sqrt", "red"]
@@ -35,8 +35,9 @@ def library_texts() -> Iterator[str]:
 
 def demo(options: Namespace) -> None:
     """Train on the text of Python's standard library, and show some neighbours."""
-    if options.output:
-        check_writable(options.output)
+    output = Output(options.output) if options.output else None
+    if output:
+        output.check([])
     started = time.perf_counter()
     corpus = Corpus.from_texts(library_texts())
     say(f"Training on {corpus.total_tokens:,} words from Python's standard library.")
@@ -44,6 +45,7 @@ def demo(options: Namespace) -> None:
     say(f"Learnt {len(model.wv):,} vectors in {time.perf_counter() - started:.1f} s. The nearest words:\n")
     nearest = {word: model.wv.most_similar(word, topn=7) for word in WORDS if word in model.wv}
     print_table([(word, " ".join(key for key, _ in found)) for word, found in nearest.items()], "<<")
-    if options.output:
-        model.save(options.output)
+    if output:
+        output.write(model)
+        say(f"\nWrote {output}." if output.holds_model else f"\nWrote only the vectors to {output}.")
     say("\nNext, with your own text: cw2v train corpus.txt -o m.cw2v && cw2v similar m.cw2v WORD")

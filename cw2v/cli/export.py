@@ -1,22 +1,14 @@
 """Commands that write a file for other programs."""
 
 from argparse import Namespace
-from pathlib import Path
 from typing import Any
 
 from cw2v.cli.common import add_command, add_vectors, check_output, listed_keys, load_vectors, positive, say
-from cw2v.files import content_suffix
+from cw2v.cli.output import Output, add_replace_spaces
+from cw2v.formats.endings import VECTOR_FORMATS
 from cw2v.formats.table_writer import NEIGHBOR_SUFFIXES, check_neighbors_path
 
-FORMATS = {
-    ".cw2v": "cw2v",
-    ".bin": "binary",
-    ".txt": "text",
-    ".vec": "text",
-    ".emb": "text",
-    ".tsv": "projector",
-}
-TABLES = (".csv", ".parquet")
+CHOICES = ("cw2v", "binary", "text", "projector")
 
 
 def register(commands: Any) -> None:
@@ -29,10 +21,9 @@ def register(commands: Any) -> None:
 
     parser = add_command(commands, "convert", convert)
     add_vectors(parser)
-    parser.add_argument("-o", "--output", required=True, metavar="FILE", help=", ".join([*FORMATS, *TABLES]))
-    formats = list(dict.fromkeys(FORMATS.values()))
-    parser.add_argument("--format", choices=formats, help="(default: told from the output's name)")
-    parser.add_argument("--replace-spaces", metavar="TEXT", help="write this for white space in keys")
+    parser.add_argument("-o", "--output", required=True, metavar="FILE", help=", ".join(VECTOR_FORMATS))
+    parser.add_argument("--format", choices=CHOICES, help="for a name that does not say (default: cw2v)")
+    add_replace_spaces(parser)
 
 
 def neighbors(options: Namespace) -> None:
@@ -47,21 +38,8 @@ def neighbors(options: Namespace) -> None:
 
 def convert(options: Namespace) -> None:
     """Write vectors in another format."""
-    outputs = [Path(options.output)]
-    kind = options.format or FORMATS.get(content_suffix(outputs[0]))
-    if kind is None and content_suffix(outputs[0]) not in TABLES:
-        raise ValueError(f"end the output's name with one of {', '.join([*FORMATS, *TABLES])}, or give --format")
-    if kind == "projector":
-        outputs.append(outputs[0].with_name(f"{outputs[0].stem}_metadata.tsv"))
-    for output in outputs:
-        check_output(output, [options.model])
+    output = Output(options.output, options.replace_spaces, options.format)
+    output.check([options.model])
     wv = load_vectors(options)
-    if kind is None:
-        wv.save_table(outputs[0])
-    elif kind == "cw2v":
-        wv.save(outputs[0])
-    elif kind == "projector":
-        wv.save_projector_format(outputs[0], outputs[1], replace_spaces=options.replace_spaces)
-    else:
-        wv.save_word2vec_format(outputs[0], binary=kind == "binary", replace_spaces=options.replace_spaces)
-    say(f"wrote {len(wv):,} vectors of size {wv.vector_size} to {' and '.join(map(str, outputs))}")
+    output.write(wv)
+    say(f"wrote {len(wv):,} vectors of size {wv.vector_size} to {output}, in the {output.format} format")

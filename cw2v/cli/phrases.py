@@ -18,6 +18,7 @@ from cw2v.cli.common import (
 from cw2v.cli.corpus import add_columns, read_corpus
 from cw2v.config import PhraseConfig, Word2VecConfig
 from cw2v.files import find_files
+from cw2v.formats.endings import check_ending
 from cw2v.preparation import prepared, text_steps
 from cw2v.preparation.phrases import ENGLISH_CONNECTOR_WORDS, Phrases
 
@@ -40,7 +41,8 @@ def phrases(options: Namespace) -> None:
     """List a corpus's phrases, best first."""
     files, settings = find_files(options.corpus), PhraseConfig(**given_settings(options, PhraseConfig))
     if options.output:
-        check_output(options.output, files)
+        check_ending(options.output, "lines of text", (".txt", ".text"))
+        check_output(options.output, [*files, *options.corpus])
     steps = text_steps(vars(options).get("tokenize", False), vars(options).get("lowercase", False))
     corpus = prepared(read_corpus(files, options), steps)
     connectors = ENGLISH_CONNECTOR_WORDS if options.connector_words == ["english"] else options.connector_words

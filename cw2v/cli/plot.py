@@ -30,7 +30,7 @@ def register(commands: Any) -> None:
 def plot(options: Namespace) -> None:
     """Draw keys on a plane, or the loss curve."""
     check_plot_path(options.output)
-    check_output(options.output, [options.model])
+    check_output(options.output, filter(None, [options.model, options.labels]))
     if options.loss:
         with reading_model_file(options.model) as file:
             losses = [epoch["loss"] for epoch in file.description.get("history", [])]

@@ -10,18 +10,23 @@ from typing import Any
 
 from cw2v.arrays import PathLike
 from cw2v.cli.common import check_output, say
+from cw2v.cli.output import Output, add_replace_spaces
+from cw2v.cli.resuming import CommandCheckpoint
 from cw2v.extras import needs_extra
 from cw2v.kernels import chosen_kernel
 from cw2v.model import Model
 from cw2v.ranks import Ranks, world
 from cw2v.saving import check_writable, remove_leftovers
-from cw2v.training.checkpoint import EVERY, Checkpoint
+from cw2v.signals import STOPS, HeldSignals, unwinding
+from cw2v.training.checkpoint import EVERY
 
 
 def add_running(parser: ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", required=True, metavar="MODEL", help="the model file to write")
+    described = "the model file to write; a name such as .txt, .bin or .csv gets only the vectors, in that format"
+    parser.add_argument("-o", "--output", required=True, metavar="MODEL", help=described)
+    add_replace_spaces(parser)
     group = parser.add_argument_group("long runs")
-    group.add_argument("--checkpoint", metavar="PATH", help="save the run here at intervals, and on Ctrl-C or SIGTERM")
+    group.add_argument("--checkpoint", metavar="PATH", help="save the run here at intervals, on a stop and at its end")
     every = f"between checkpoints (default: {EVERY:g})"
     group.add_argument("--checkpoint-every", type=float, default=EVERY, metavar="SECONDS", help=every)
     group.add_argument("--resume", action="store_true", help="go on from the checkpoint, if it exists")
@@ -34,18 +39,28 @@ class Job:
     def __init__(self, options: Namespace, ranks: Ranks, inputs: list[PathLike], base: PathLike | None = None) -> None:
         """The output may replace `base`, the model that is updated, but none of `inputs`."""
         self.comm = ranks.comm
-        self.saving = {name: vars(options)[name] for name in ("checkpoint", "checkpoint_every", "resume")}
         self._options, self._ranks = options, ranks
-        self._checkpoint = Checkpoint(**self.saving)
+        self._output = Output(options.output, options.replace_spaces)
         chosen_kernel()
-        if ranks.rank == 0:
-            check_output(options.output, inputs)
-            if check_writable(options.output) == self._checkpoint.path:
-                raise ValueError(f"{options.output} is also the checkpoint: name two files")
-            if options.checkpoint:
-                check_output(options.checkpoint, [*inputs, *filter(None, [base])])
-            if options.resume:
-                remove_leftovers(check_writable(options.output))
+        if vars(options).get("freeze") not in (None, "", "all"):
+            inputs = [*inputs, options.freeze]
+        if ranks.rank == 0:  # The corpus's folders and globs may take in a file that does not exist yet.
+            self._check_outputs([*inputs, *vars(options).get("corpus", ())], base)
+        ranks.gather(None)
+        self._checkpoint = CommandCheckpoint(options, ranks, [*inputs, *filter(None, [base])])
+        self.saving: dict[str, Any] = {"checkpoint": self._checkpoint}
+        if ranks.rank == 0 and (options.resume or self._checkpoint.position):
+            for path in self._output.paths:
+                remove_leftovers(check_writable(path))
+
+    def _check_outputs(self, inputs: list[PathLike], base: PathLike | None) -> None:
+        output, checkpoint = self._output, self._options.checkpoint
+        with_base = [*inputs, *filter(None, [base])]
+        output.check(inputs if output.holds_model else with_base)  # Bare vectors must not take a model's place.
+        if checkpoint:
+            if check_writable(checkpoint) in map(check_writable, output.paths):
+                raise ValueError(f"the output {checkpoint} is also the checkpoint: name two files")
+            check_output(checkpoint, with_base)
 
     def train_and_save(self, model: Model, run: Callable[..., Any]) -> Any:
         """`run(callbacks=...)` does the training. Returns what it returns."""
@@ -53,6 +68,9 @@ class Job:
 
         def announce(_: Model) -> None:
             nonlocal started, read_before
+            if self._ranks.rank == 0 and not self._output.holds_model:
+                self._output.check_keys(model.wv)
+                say(f"{self._output} will hold only the vectors: for a model that can be updated, use a .cw2v name")
             objectives = ["hierarchical softmax"] * model.hs + ["negative sampling"] * bool(model.negative)
             say(
                 f"{'skip-gram' if model.sg else 'CBOW'} with {' and '.join(objectives)}: alpha {model.alpha:g}, "
@@ -66,13 +84,25 @@ class Job:
             elif self._options.resume:
                 say(f"there is no {self._options.checkpoint} yet, so the run starts from its beginning")
 
-        result = run(callbacks=[SimpleNamespace(on_train_begin=announce)])
-        seconds, output = time.perf_counter() - started, self._options.output
-        if self._ranks.rank == 0:
-            model.save(output)
-        rate, loss = (tokens_read(model) - read_before) / seconds / 1e6, model.history[-1].loss
-        say(f"trained in {seconds:.1f} s ({rate:.2f}M tokens/s) to a loss of {loss:.4f}; wrote {output}")
+        with unwinding():
+            try:
+                result = run(callbacks=[SimpleNamespace(on_train_begin=announce)])
+                seconds = time.perf_counter() - started
+                rate, loss = (tokens_read(model) - read_before) / seconds / 1e6, model.history[-1].loss
+                if self._ranks.rank == 0:
+                    self._write(model, f"trained in {seconds:.1f} s ({rate:.2f}M tokens/s) to a loss of {loss:.4f}")
+            except BaseException as error:
+                self._checkpoint.rescue(error)
+                raise
         return result
+
+    def _write(self, model: Model, summary: str) -> None:
+        # A model takes no longer to write than the checkpoint that a stop would need. Other formats may.
+        held = STOPS if self._output.holds_model and self._checkpoint.is_worth_saving else ()
+        with HeldSignals(*held, patient=False):
+            self._output.write(model)
+            self._checkpoint.discard()
+            say(f"{summary}; wrote {self._output}")
 
 
 def tokens_read(model: Model) -> int:

@@ -10,6 +10,7 @@ from cw2v.corpus import CorpusLike, as_corpus
 from cw2v.exact.softmax import SoftmaxWord2Vec, Step
 from cw2v.exact.table import CountTable, label
 from cw2v.extras import needs_extra
+from cw2v.formats.endings import check_ending
 from cw2v.plots.charts import Chart, Series, loss_chart, project
 from cw2v.saving import check_writable, writing
 from cw2v.text import printable
@@ -113,6 +114,7 @@ def after_training(net: SoftmaxWord2Vec, examples: Any, outputs: list[str]) -> d
 
 def explain(sentences: CorpusLike, path: PathLike, **settings: Any) -> SoftmaxWord2Vec:
     """Train `SoftmaxWord2Vec(sentences, **settings)`, and write one self-contained HTML page about it."""
+    check_ending(path, "a web page", (".html", ".htm"))
     check_writable(path)
     with needs_extra("plot"):
         import jinja2

@@ -16,16 +16,20 @@ import safetensors.numpy
 from cw2v._native.keytable import pack_keys, unpack_keys
 from cw2v.arrays import Array, PathLike, checksum
 from cw2v.errors import FormatError
+from cw2v.formats.endings import check_cw2v_name
 from cw2v.saving import replacing
 
 VERSION = 1
 DTYPES = {"F32": "<f4", "I64": "<i8", "U8": "u1"}
 LITERAL = 0xFF
 INTEGERS = re.compile(rb"(?:\xff(?:0|-?[1-9][0-9]{0,99}))*+")
+VECTORS_OF = {"KeyedVectors": "wv", "Phrases": None}
 DAMAGE = (ValueError, LookupError, TypeError, AttributeError, SyntaxError, OverflowError, RecursionError)
 
 
 def write_model_file(path: PathLike, description: dict[str, Any], arrays: dict[str, Array]) -> None:
+    if "run" not in description:  # A checkpoint's name is checked before its run.
+        check_cw2v_name(path, VECTORS_OF.get(str(description.get("kind")), "model.wv"))
     arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}  # safetensors assumes it.
     text = json.dumps(description | {"checksums": {name: checksum([array]) for name, array in arrays.items()}})
     metadata = {"cw2v": str(VERSION), "description": text, "checksum": str(zlib.crc32(text.encode()))}

@@ -11,6 +11,7 @@ import numpy as np
 from cw2v.arrays import Array, Key, PathLike, row_blocks
 from cw2v.extras import needs_extra
 from cw2v.files import content_suffix
+from cw2v.formats.endings import check_compression
 from cw2v.formats.word2vec_writer import write_rows
 from cw2v.saving import replacing, writing
 
@@ -39,6 +40,7 @@ def key_column(keys: list[Key]) -> Any:
 
 
 def write_parquet(path: PathLike, columns: dict[str, Any]) -> None:
+    check_compression(path)
     arrow = load_arrow()
     with replacing(path) as temporary:
         arrow.parquet.write_table(arrow.table(columns), temporary, use_dictionary=["key", "neighbor"])
@@ -70,6 +72,7 @@ def check_neighbors_path(path: PathLike) -> None:
     if content_suffix(path) not in NEIGHBOR_SUFFIXES:
         raise ValueError(f"end the output's name with one of {', '.join(NEIGHBOR_SUFFIXES)}")
     if content_suffix(path) == ".parquet":
+        check_compression(path)
         load_arrow()
 
 

@@ -17,7 +17,7 @@ class Options(TypedDict, total=False):
     progress: bool | None
     """Forces the progress bar on or off."""
     checkpoint: PathLike | None
-    """A file to save the run to: at intervals, on Ctrl-C or SIGTERM, and at the end."""
+    """A file to save the run to: at intervals, on Ctrl-C, SIGTERM or SIGHUP, and at the end."""
     checkpoint_every: float
     """Seconds between those saves."""
     resume: bool

@@ -16,12 +16,14 @@ class Position:
     ranks: int
     threads: int
     """On each rank, when the run began."""
-    data: int
-    """A checksum of the corpus or graph, if there is a checkpoint."""
+    data: int = 0
+    """A checksum of the corpus or graph, in a checkpoint."""
     epoch: int = 0
     round: int = 0
     totals: Totals = field(default_factory=Totals)
     """Of the present epoch."""
+    cut_short: list[tuple[int, int]] = field(default_factory=list)
+    """Batches before `round` that a stop left half done, each with the number of its blocks that are done."""
 
     @property
     def is_finished(self) -> bool:
@@ -33,8 +35,12 @@ class Position:
         position.schedule, position.totals = Schedule(**fields["schedule"]), Totals(**fields["totals"])
         sizes = position.batch_length, position.rounds, position.ranks, position.threads, position.schedule.epochs
         places = position.epoch, position.round, position.schedule.first_epoch
+        position.cut_short = [(step, blocks) for step, blocks in position.cut_short]
         if not all(isinstance(number, int) for number in sizes + places) or min(sizes) < 1 or min(places) < 0:
             raise ValueError("the position of its run is out of range")
+        for step, blocks in position.cut_short:
+            if not isinstance(step + blocks, int) or not (0 <= step < position.rounds and 0 < blocks < 2**63):
+                raise ValueError("an unfinished batch of its run is out of range")
         return position
 
     def __str__(self) -> str:

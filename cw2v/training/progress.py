@@ -3,11 +3,12 @@
 import sys
 from typing import Any
 
+from cw2v.stderr import STDERR
 from cw2v.training.position import Position
 
 
 def someone_is_watching() -> bool:
-    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    return "ipykernel" in sys.modules or STDERR.isatty()
 
 
 class Progress:
@@ -24,6 +25,7 @@ class Progress:
             layout = "{desc} {percentage:3.0f}%|{bar}| {rate_fmt}, {remaining} left{postfix}"
             total, done = epoch_tokens * self._epochs, epoch_tokens * start.epoch + start.totals.tokens_read
             style: dict[str, Any] = {"unit": " tokens", "unit_scale": True, "bar_format": layout, "smoothing": 0.1}
+            style |= {"file": STDERR, "dynamic_ncols": True}
             self._bar = tqdm(total=total, initial=done, **style)
             self.report(start.totals.tokens_read)
 

@@ -5,16 +5,14 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
-from signal import SIGINT, SIGTERM
 from typing import Any
-
-import numpy as np
 
 from cw2v.arrays import Array, checksum, equal_part, first_bad_row
 from cw2v.config import Config
 from cw2v.ranks import Ranks, told
-from cw2v.signals import HeldSignals
+from cw2v.signals import STOPS, HeldSignals
 from cw2v.training.call import Call
+from cw2v.training.checkpoint import Snapshot
 from cw2v.training.distributions import Traffic
 from cw2v.training.driver import Driver, Totals, diverged
 from cw2v.training.position import Position
@@ -29,14 +27,13 @@ from cw2v.training.step import make_kernel
 logger = logging.getLogger("cw2v")
 
 
-def plan(source: Source, schedule: Schedule, config: Config, threads: int, ranks: Ranks, call: Call) -> Position:
+def plan(source: Source, schedule: Schedule, config: Config, threads: int, ranks: Ranks) -> Position:
     """The start of a new run. It is the same on every rank."""
-    ours = source.tokens, threads, source.fingerprint() if call.checkpoint.path else 0
-    all_tokens, all_threads, checksums = zip(*ranks.gather(ours), strict=True)
+    all_tokens, all_threads = zip(*ranks.gather((source.tokens, threads)), strict=True)
     tokens, threads = sum(all_tokens), sum(all_threads)
     length = batch_length(config, tokens, schedule.epochs, threads)
     rounds = source.batch_count(length) if ranks.size == 1 else round_count(tokens, schedule.epochs, threads)
-    return Position(schedule, length, rounds, ranks.size, max(all_threads), checksum([np.array(checksums)]))
+    return Position(schedule, length, rounds, ranks.size, max(all_threads))
 
 
 @dataclass
@@ -60,7 +57,7 @@ class Run:
         if ranks.size > 1:  # Each thread gets the same number of batches in each round.
             batches += -batches % (position.rounds * position.threads)
         logger.info("training %d keys for %d epochs from alpha %g", len(state.wv), schedule.epochs, schedule.alpha)
-        held = (SIGINT, SIGTERM) if self.call.checkpoint.path or ranks.size > 1 else ()
+        held = STOPS if self.call.checkpoint.path or ranks.size > 1 else ()
         with (
             HeldSignals(*held, patient=ranks.size > 1) as signals,
             state.in_kernel_layout(config, self.call.is_watched) as inputs,
@@ -75,7 +72,7 @@ class Run:
             if first_bad_row(state.wv.vectors) is not None:
                 raise diverged(schedule.alpha)
             self.position = replace(position, epoch=schedule.epochs)
-            self._save()
+            self.call.checkpoint.finish(self._snapshot(), ranks)
         if replicas:
             logger.info("%d merges summed %d bytes from each rank", replicas.merges, replicas.bytes_sent)
 
@@ -98,12 +95,12 @@ class Run:
             )
             position.totals.seconds += time.perf_counter() - started
             progress.report(position.totals.tokens_read)
-            if position.round >= position.rounds and self._end_epoch(progress):
+            if position.round >= position.rounds and not position.cut_short and self._end_epoch(progress):
                 return
-            if received or is_due:
-                self._save()
             if received:
                 self._interrupt(signals, received)
+            elif is_due:
+                self.call.checkpoint.save(self._snapshot(), self.ranks)
 
     def _alone(self, driver: Driver, signals: HeldSignals, progress: Progress) -> tuple[int, bool]:
         """Train to the epoch's end, or until a checkpoint is wanted. Returns any signal, and whether one is due."""
@@ -111,10 +108,13 @@ class Run:
 
         def should_pause(tokens_read: int) -> bool:
             progress.report(tokens_read)
+            if signals.received:
+                driver.stop_soon()
             return bool(signals.received) or checkpoint.is_due()
 
-        steps = range(position.round, driver.batches)
+        steps, driver.cut_short = range(position.round, driver.batches), position.cut_short
         position.round, position.totals = driver.run(position.epoch, steps, position.totals, should_pause)
+        position.cut_short = driver.cut_short
         return signals.received, checkpoint.is_due()
 
     def _round(self, driver: Driver, replicas: Replicas, signals: HeldSignals) -> tuple[int, bool]:
@@ -140,13 +140,12 @@ class Run:
         progress.end_epoch(record.loss)
         return self.notify("on_epoch_end")
 
-    def _save(self) -> None:
-        self.call.checkpoint.save(self.state, self.description, self.position, self.ranks)
+    def _snapshot(self) -> Snapshot:
+        return Snapshot(self.state, self.description, self.position)
 
     def _interrupt(self, signals: HeldSignals, number: int) -> None:
-        if (path := self.call.checkpoint.path) and self.ranks.rank == 0:
-            logger.warning("saved the run to %s: go on with resume=True (--resume)", path)
+        self.call.checkpoint.stop(self._snapshot(), self.ranks)
         try:
             signals.release(number)
-        except KeyboardInterrupt as interrupt:  # Every rank raises it here.
+        except (KeyboardInterrupt, SystemExit) as interrupt:  # Every rank raises it here.
             raise told(interrupt) from None

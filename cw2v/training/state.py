@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from signal import SIGINT
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from cw2v.arrays import Array, PathLike, first_bad_row
 from cw2v.config import Config
 from cw2v.formats.model_file import ModelFile, key_arrays, require, write_model_file
 from cw2v.saving import check_writable
-from cw2v.signals import HeldSignals
+from cw2v.signals import HeldSignals, raising_stops
 from cw2v.spool import contiguous
 from cw2v.training.driver import Epoch
 from cw2v.training.tree import Tree
@@ -70,7 +69,7 @@ class State:
             self.layer.prepare(self.vocabulary.counts, config)
             yield inputs
         finally:
-            with HeldSignals(SIGINT):  # Rows that are half moved would be wrong.
+            with HeldSignals(*raising_stops()):  # Rows that are half moved would be wrong.
                 if self.wv.vectors is view:
                     self.wv.vectors = np.ascontiguousarray(view) if may_be_seen else compacted(inputs, size)
                 self.layer.compact(size)

@@ -72,7 +72,7 @@ class Bench:
         return self.inputs[:, : self.size].astype(float), outputs[:, : self.size].astype(float)
 
     def train(self, ids, begin, end, alpha, seed=7):
-        return self.kernel.train(np.array([*ids, -1], dtype=np.int32), begin, end, alpha, alpha, seed)
+        return self.kernel.train(np.array([*ids, -1], dtype=np.int32), begin, end, alpha, alpha, seed)[:5]
 
 
 @pytest.mark.usefixtures("kernel")

@@ -48,3 +48,13 @@ def test_a_spool_leaves_no_file_and_names_a_folder_that_it_cannot_use(monkeypatc
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "gone"))
     with pytest.raises(OSError, match=r"set TMPDIR.*gone"):
         spool.contiguous(matrix)
+
+
+@pytest.mark.parametrize("membership", ["4:memory:/slurm/job\n", "4:memory:/slurm/unseen\n1:cpu:/\n0::/\n"])
+def test_a_version_1_limit_on_memory_counts(monkeypatch, write, tmp_path, membership):
+    for group, limit in [("", 2**63 - 4096), ("slurm", 1000), ("slurm/job", 5000)]:
+        write(f"{limit}\n", f"memory/{group}/memory.limit_in_bytes")
+        write("rss 1\ntotal_cache 600\ntotal_rss 300\n", f"memory/{group}/memory.stat")
+    monkeypatch.setattr(cgroups, "ROOT", tmp_path)
+    monkeypatch.setattr(cgroups, "MEMBERSHIP", write(membership))
+    assert memory.available_memory() == 700

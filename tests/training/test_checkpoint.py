@@ -1,7 +1,11 @@
 import signal
 import subprocess
 import sys
+import threading
 import time
+from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +13,7 @@ from samples import MODES, as_text, topic_sentences
 
 import cw2v
 from cw2v import Graph, Node2Vec, Word2Vec
+from cw2v.training.checkpoint import Checkpoint
 from cw2v.training.sources import CorpusSource, WalkSource
 
 SETTINGS = {"vector_size": 20, "epochs": 3, "workers": 1}
@@ -162,3 +167,107 @@ def test_a_killed_command_resumes_to_the_same_bits(sentences, write, tmp_path, p
     assert "resuming in epoch" in subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert_same(Word2Vec.load(output), Word2Vec(corpus, workers=1, epochs=30, sg=1))
     assert {file.name for file in tmp_path.iterdir()} == {corpus.name, "checkpoint", "model"}
+
+
+@pytest.mark.parametrize("error", [PermissionError(13, "in use"), OSError(28, "disk full"), MemoryError()], ids=repr)
+def test_a_failed_save_is_a_warning_and_the_next_one_is_made(sentences, path, monkeypatch, caplog, error):
+    replace, errors = Path.replace, [error]
+
+    def flaky(*arguments):
+        if errors:
+            raise errors.pop()
+        return replace(*arguments)
+
+    monkeypatch.setattr(Path, "replace", flaky)
+    model = Word2Vec(sentences, checkpoint=path, checkpoint_every=0, **SETTINGS)
+    assert caplog.text.count("could not save the checkpoint") == 1
+    assert_same(Word2Vec.load(path), model)
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_failed_last_save_does_not_lose_the_finished_model(sentences, tmp_path, caplog):
+    (tmp_path / "share").mkdir()
+    unplug = SimpleNamespace(on_train_begin=lambda _: (tmp_path / "share").rmdir())
+    model = Word2Vec(sentences, checkpoint=tmp_path / "share/run", callbacks=[unplug], **SETTINGS)
+    assert "could not save the checkpoint" in caplog.text
+    assert_same(model, Word2Vec(sentences, **SETTINGS))
+
+
+def test_a_checkpoint_that_would_be_read_as_data_is_refused_before_training(sentences, model, write):
+    folder = write(as_text(sentences), "docs/a.txt").parent
+    counts, counted = model.vocabulary.counts.tolist(), Word2Vec()
+    counted.build_vocab(folder)
+    for call in (
+        partial(Word2Vec, str(folder)),
+        partial(Word2Vec, f"{folder}/*"),
+        partial(model.train, [folder]),
+        partial(model.update, folder),
+        counted.train,
+    ):
+        with pytest.raises(ValueError, match="would read it as data"):
+            call(checkpoint=folder / "run")
+    assert model.vocabulary.counts.tolist() == counts
+
+
+@pytest.fixture
+def stop_inside_a_batch(monkeypatch):
+    """Trains on one long basket, with a Ctrl-C that cuts a batch short. Returns where the run stopped."""
+    batch, basket = CorpusSource.batch, [[number % 500 for number in range(6000)]]
+    monkeypatch.setattr("cw2v.training.driver.GRACE", 0)
+
+    def train(path, **settings):
+        def interrupted(*arguments):
+            if threading.current_thread() is not threading.main_thread():
+                monkeypatch.setattr(CorpusSource, "batch", batch)
+                signal.raise_signal(signal.SIGINT)
+                time.sleep(0.2)
+            return batch(*arguments)
+
+        monkeypatch.setattr(CorpusSource, "batch", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            Word2Vec(basket, checkpoint=path, resume=True, **settings)
+        return Checkpoint(path, resume=True).position
+
+    return basket, train
+
+
+@pytest.mark.usefixtures("kernel")
+@pytest.mark.parametrize("mode", MODES, ids=str)
+def test_a_batch_that_was_cut_short_resumes_to_the_same_bits(path, stop_inside_a_batch, mode):
+    basket, train = stop_inside_a_batch
+    settings = {"window": 400, "vector_size": 8, "epochs": 1, "workers": 1, "batch_words": 3000} | mode
+    assert train(path, **settings).cut_short
+    assert train(path, **settings).cut_short
+    resumed, unbroken = Word2Vec(basket, checkpoint=path, resume=True), Word2Vec(basket, **settings)
+    np.testing.assert_array_equal(resumed.wv.vectors, unbroken.wv.vectors)
+    assert resumed.history[0].loss == pytest.approx(unbroken.history[0].loss)
+
+
+def test_batches_that_several_workers_left_half_done_are_each_trained_once(path, stop_inside_a_batch):
+    basket, train = stop_inside_a_batch
+    settings = {"window": "all", "sg": 1, "vector_size": 8, "epochs": 1, "batch_words": 1, "sample": 1e-4}
+    basket *= 4
+    assert train(path, workers=3, **settings).cut_short
+    resumed = Word2Vec(basket, checkpoint=path, resume=True, workers=1).history[0]
+    unbroken = Word2Vec(basket, workers=3, **settings).history[0]
+    assert (resumed.examples, resumed.tokens_read) == (unbroken.examples, unbroken.tokens_read)
+
+
+def test_training_goes_on_if_the_programs_own_handler_returns(sentences, path, monkeypatch):
+    monkeypatch.setattr("cw2v.training.driver.GRACE", 0)
+    before = signal.signal(signal.SIGTERM, lambda *_: None)
+    try:
+        term = SimpleNamespace(on_epoch_begin=lambda _: signal.raise_signal(signal.SIGTERM))
+        model = Word2Vec(sentences * 20, checkpoint=path, callbacks=[term], sg=1, **SETTINGS)
+    finally:
+        signal.signal(signal.SIGTERM, before)
+    np.testing.assert_array_equal(model.wv.vectors, Word2Vec(sentences * 20, sg=1, **SETTINGS).wv.vectors)
+
+
+def test_a_progress_bar_that_nobody_can_see_does_not_end_the_run(sentences, monkeypatch):
+    def broken(*_):
+        raise BrokenPipeError
+
+    for stream in (None, SimpleNamespace(write=broken, flush=broken)):
+        monkeypatch.setattr(sys, "stderr", stream)
+        assert len(Word2Vec(sentences, progress=True, **SETTINGS).history) == 3
