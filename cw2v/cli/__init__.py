@@ -69,7 +69,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
         return 141
     except KeyboardInterrupt:
-        say("cw2v: interrupted")
+        if "is_saved" not in options:  # Otherwise the last line is the command that resumes the run.
+            say("cw2v: interrupted")
         return 130
     except (ValueError, LookupError, OSError, MemoryError, ImportError, RankError) as error:
         say(f"cw2v: {describe(error)}")

@@ -171,7 +171,7 @@ class CommandCheckpoint(Checkpoint):
             super()._write_on_stop(snapshot)
 
     def _announce(self) -> None:
-        self._is_settled = True
+        self._is_settled = self._options.is_saved = True
         pipes = f"send the same data through {' and '.join(self._pipes)} again, and " if self._pipes else ""
         launcher = " (with the launcher and options that you used)" if self._ranks.size > 1 else ""
         say(f"cw2v: the run is saved in {self.path}. To resume it, {pipes}run{launcher}:")

@@ -101,7 +101,7 @@ def assert_as_unbroken(line, output="m"):
 )
 def test_a_stop_leaves_one_checkpoint_and_the_printed_command_finishes_the_run(cw2v, name, line):
     said = cw2v(line, f"{name} 1")
-    assert left() == {"m.checkpoint"}
+    assert (left(), said.splitlines()[-1]) == ({"m.checkpoint"}, printed(said))
     assert "resuming in epoch" in resume(said, check=True).stderr
     assert left() == {"m"}
     assert_as_unbroken(line)
