@@ -1,16 +1,72 @@
 """Matches the words of a test set with keys."""
 
 import unicodedata
-from collections.abc import Callable
+from itertools import combinations
 
 from cw2v.arrays import Key
 
 
-def folding(case_insensitive: bool) -> Callable[[Key], str]:
-    """How a key is spelt for comparison, however its accents were typed. Upper case is what gensim reports."""
-    return lambda key: unicodedata.normalize("NFC", str(key).upper() if case_insensitive else str(key))
+def composed(text: str) -> str:
+    """One spelling, however the accents were typed."""
+    return unicodedata.normalize("NFC", text)
 
 
-def first_rows(spellings: list[str]) -> dict[str, int]:
-    """Of the keys that are spelt alike, the first, which is the most frequent, stands for all."""
-    return dict(zip(reversed(spellings), reversed(range(len(spellings))), strict=True))
+def folded(word: str) -> str:
+    """Without case. `casefold` alone would make one word of Maße and Masse."""
+    return composed("ß".join(part.casefold() for part in word.lower().split("ß")))
+
+
+def turkish_folded(word: str) -> str:
+    """In Turkish, I is the capital of ı, and İ that of i."""
+    return folded(word.replace("I", "ı")).replace("i\u0307", "i")
+
+
+def outline(word: str) -> str:
+    """What all the spellings that could be one word have in common."""
+    return word.upper() if word.isascii() else composed(word.lower().upper()).replace("İ", "I")
+
+
+def differ_only_in_case(a: str, b: str) -> bool:
+    return folded(a) == folded(b) or turkish_folded(a) == turkish_folded(b) or a.upper() == b or b.upper() == a
+
+
+class Lookup:
+    """Of the keys that spell one word, the first, which is the most frequent, stands for all.
+
+    >>> lookup = Lookup(["sınır", "sinir", "athens", "straße"], case_insensitive=True)
+    >>> [lookup.row(word) for word in ("Sınır", "Sinir", "Athens", "STRASSE", "strasse")]
+    [0, 1, 2, 3, -1]
+    """
+
+    def __init__(self, keys: list[Key], case_insensitive: bool) -> None:
+        self._words = [composed(str(key)) for key in keys]
+        self._outline = outline if case_insensitive else lambda word: word
+        self._groups: dict[str, list[int]] = {}
+        for row, word in enumerate(self._words):
+            self._groups.setdefault(self._outline(word), []).append(row)
+
+    def row(self, word: str) -> int:
+        """The row that stands for a word, or -1."""
+        word = composed(word)
+        group = self._groups.get(self._outline(word), [])
+        match = next((row for row in group if folded(self._words[row]) == folded(word)), None)
+        if match is None:
+            match = next((row for row in group if differ_only_in_case(self._words[row], word)), None)
+        return -1 if match is None else self._standing_for(group)[match]
+
+    def same_as(self) -> list[int]:
+        """For each row, the row that stands for it."""
+        rows = list(range(len(self._words)))
+        for group in self._groups.values():
+            if len(group) > 1:
+                for row, first in self._standing_for(group).items():
+                    rows[row] = first
+        return rows
+
+    def _standing_for(self, group: list[int]) -> dict[int, int]:
+        words = [self._words[row] for row in group]
+        if all(map(str.isascii, words)) or all(differ_only_in_case(*pair) for pair in combinations(words, 2)):
+            return dict.fromkeys(group, group[0])
+        # The group holds several words, which a key such as SINIR must not join.
+        first: dict[str, int] = {}
+        return {row: first.setdefault(folded(word), row) for row, word in zip(group, words, strict=True)}

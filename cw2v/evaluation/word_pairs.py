@@ -7,7 +7,7 @@ import numpy as np
 
 from cw2v.arrays import Array, Key, PathLike
 from cw2v.errors import FormatError
-from cw2v.evaluation.lookup import first_rows, folding
+from cw2v.evaluation.lookup import Lookup
 from cw2v.formats.delimited import as_number, read_rows
 from cw2v.search import unit
 
@@ -66,10 +66,9 @@ def evaluate_pairs(
     case_insensitive: bool,
     unknown_is_zero: bool,
 ) -> PairScore:
-    fold = folding(case_insensitive)
-    rows = first_rows(list(map(fold, keys)))
+    lookup = Lookup(keys, case_insensitive)
     pairs = read_pairs(path, delimiter, encoding)
-    found = np.array([rows.get(fold(word), -1) for pair in pairs for word in pair[:2]], int).reshape(-1, 2)
+    found = np.array([lookup.row(word) for pair in pairs for word in pair[:2]], int).reshape(-1, 2)
     known = (found >= 0).all(axis=1)
     if known.sum() < 2:
         raise ValueError(f"{path}: only {known.sum()} of its {len(pairs)} pairs have both words, too few to score")
