@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,12 +18,23 @@ from cw2v.saving import replacing, writing
 COLUMNS = ("key", "rank", "neighbor", "similarity")
 DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
 NEIGHBOR_SUFFIXES = (*DELIMITERS, ".jsonl", ".parquet")
+FORMULA = re.compile(r"'*(?:[\t\r]|\s*[-=+@])")
 
 
 def inert(key: Key) -> Key:
-    """A spreadsheet runs a cell that starts with = + - or @, unless an apostrophe comes first."""
-    risky = isinstance(key, str) and (key.lstrip().startswith(tuple("=+-@")) or key.startswith(tuple("\t\r")))
-    return "'" + key if risky else key
+    """A spreadsheet runs a cell that starts with = + - or @, unless an apostrophe comes first.
+
+    A key that already looks guarded gets one more, so that `unguarded` has only one answer.
+    """
+    return "'" + key if isinstance(key, str) and FORMULA.match(key) else key
+
+
+def unguarded(text: str) -> str:
+    return text[1:] if text.startswith("'") and FORMULA.match(text) else text
+
+
+def vector_header(size: int) -> list[str]:
+    return ["key", *(f"v{i}" for i in range(size))]
 
 
 def load_arrow() -> Any:
@@ -53,7 +65,7 @@ def write_vectors(path: PathLike, keys: list[Key], vectors: Array) -> None:
     # Text is always quoted, so that no separator inside it can start a cell, whichever a spreadsheet assumes.
     cells = [str(key) if type(key) is int else '"' + str(inert(key)).replace('"', '""') + '"' for key in keys]
     with writing(path) as file:
-        file.write(",".join(["key", *(f"v{i}" for i in range(vectors.shape[1]))]).encode() + b"\n")
+        file.write(",".join(vector_header(vectors.shape[1])).encode() + b"\n")
         write_rows(file, cells, vectors, False, ",")
 
 

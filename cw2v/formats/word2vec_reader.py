@@ -1,4 +1,4 @@
-"""Reads word2vec's text and binary files, GloVe's, and fastText's .vec."""
+"""Reads word2vec's text and binary files, GloVe's, fastText's .vec, and tables of vectors."""
 
 import warnings
 from collections.abc import Iterable, Iterator
@@ -10,19 +10,28 @@ from pathlib import Path
 import numpy as np
 
 from cw2v._native.vector_rows import parse_binary, parse_text
-from cw2v.arrays import Array, PathLike, first_bad_row, row_blocks
+from cw2v.arrays import Array, Key, PathLike, row_blocks
 from cw2v.errors import FormatError
 from cw2v.files import open_members, text_blocks, unpacking
-from cw2v.formats.word2vec_layout import NUMBER, Layout, detect_layout, trailing_numbers
+from cw2v.formats.word2vec_columns import detect_table
+from cw2v.formats.word2vec_layout import (
+    BYTE_ORDER_MARK,
+    NUMBER,
+    BadRow,
+    Rows,
+    are_quoted,
+    are_values,
+    check_signature,
+    detect_layout,
+    finite_rows,
+    trailing_numbers,
+)
+from cw2v.formats.word2vec_parquet import SIGNATURE, parquet_rows
+from cw2v.formats.word2vec_table import table_keys, table_rows, unquoted
 from cw2v.threads import ordered_map
 
 BLOCK = 1 << 21  # bytes, which hold any one row
-
-Rows = Iterator[tuple[list[bytes], Array]]
-
-
-class BadRow(Exception):
-    """A fault in the row after those that have been read."""
+LONGEST_BINARY_ROW = 1 << 21  # bytes
 
 
 def byte_blocks(path: PathLike) -> Iterator[bytes]:
@@ -56,41 +65,41 @@ def text_rows(lines: Iterable[bytes], size: int) -> Rows:
             raise BadRow(f"expected a key and {size} numbers, {problem}: {bad[:60]!r}")
 
 
-def binary_rows(blocks: Iterable[bytes], size: int) -> Rows:
-    rest = b""
-    for block in blocks:
-        keys, vectors, rest = parse_binary(rest + block, size)
-        bad = first_bad_row(vectors)
-        yield keys[:bad], vectors[:bad]
-        if bad is not None:
-            raise BadRow(f"the vector of {keys[bad][:40]!r} holds NaN or infinity")
-        if len(rest) > BLOCK:
+def binary_rows(blocks: Iterable[bytes], size: int, newlines: bool) -> Rows:
+    rest, previous = b"", 0.0
+    for block in chain(filter(None, blocks), [b""]):
+        keys, vectors, rest = parse_binary(rest + block, size, newlines, not block, previous)
+        yield from finite_rows(keys, vectors)
+        previous = vectors[-1, -1] if keys else previous
+        if len(rest) > LONGEST_BINARY_ROW:
             break
-    if rest.strip():
-        raise BadRow(f"the file is cut: expected {size} numbers, found {len(rest.partition(b' ')[2]) // 4}")
+    if not rest.strip():
+        return
+    found = len(rest.partition(b" ")[2]) // 4
+    if found < size:
+        raise BadRow(f"the file is cut: expected {size} numbers, found {found}")
+    raise BadRow(f"cannot tell where the key that starts with {rest[:40]!r} ends: save the vectors as text")
 
 
-def collect(name: str, rows: Rows, layout: Layout, limit: int | None) -> tuple[list[bytes], Array]:
-    """The matrix grows as rows arrive, in place, so a wrong header costs nothing."""
-    keys: list[bytes] = []
-    vectors = np.empty((0, layout.size), dtype=np.float32)
+def collect(name: str, rows: Rows, expected: int | None, limit: int | None) -> tuple[list[Key], Array]:
+    """Whole blocks of rows, until there are `limit`. The matrix grows in place, so a wrong header costs nothing."""
+    keys: list[Key] = []
+    vectors = np.empty((0, 0), dtype=np.float32)
     try:
         for new_keys, new_vectors in rows:
             done = len(keys)
-            keys += new_keys if limit is None else new_keys[: limit - done]
-            if len(keys) > len(vectors):
-                vectors.resize((max(len(keys), done + done // 16), layout.size), refcheck=False)
-            vectors[done : len(keys)] = new_vectors[: len(keys) - done]
-            if len(keys) == limit:
-                break
+            keys += new_keys
+            if len(keys) > len(vectors) or not done:
+                vectors.resize((max(len(keys), done + done // 16), new_vectors.shape[1]), refcheck=False)
+            vectors[done : len(keys)] = new_vectors
+            if limit is not None and len(keys) >= limit:
+                return keys, vectors
     except BadRow as error:
         raise FormatError(f"{name}, row {len(keys) + 1}: {error}") from None
-    if len(keys) != limit and len(keys) < (layout.rows or 0):
+    if len(keys) < (expected or 0):
         raise FormatError(
-            f"{name} is cut at row {len(keys) + 1}: expected {layout.rows} rows, as its header says, "
-            f"but found {len(keys)}"
+            f"{name} is cut at row {len(keys) + 1}: expected {expected} rows, as its header says, but found {len(keys)}"
         )
-    vectors.resize((len(keys), layout.size), refcheck=False)
     return keys, vectors
 
 
@@ -104,7 +113,7 @@ def check_wide_rows(name: str, keys: list[bytes], size: int) -> None:
     fractions = sum(b"." in keys[row].split()[-1] for row in wide)
     if fractions * 2 >= len(keys) or len(wide) == len(keys) > 1:
         raise FormatError(f"{where}: expected a key and {size} numbers, found {size + trailing_numbers(key)}")
-    warnings.warn(f"{where}: read {key[:60]!r} as the key, since a vector has {size} numbers", stacklevel=4)
+    warnings.warn(f"{where}: read {key[:60]!r} as the key, since a vector has {size} numbers", stacklevel=5)
 
 
 def decode_keys(name: str, keys: list[bytes], encoding: str, errors: str) -> list[str]:
@@ -120,11 +129,11 @@ def decode_keys(name: str, keys: list[bytes], encoding: str, errors: str) -> lis
     return texts
 
 
-def drop_duplicates(name: str, keys: list[str], vectors: Array) -> list[str]:
+def drop_duplicates(name: str, keys: list[Key], vectors: Array) -> list[Key]:
     """Keep each key's first row, shrinking `vectors` in place."""
     if len(set(keys)) == len(keys):
         return keys
-    first: dict[str, int] = {}
+    first: dict[Key, int] = {}
     repeats = [key for row, key in enumerate(keys) if first.setdefault(key, row) != row]
     message = f"{name}: ignored {len(repeats)} rows that repeat an earlier key, such as {repeats[0]!r}"
     warnings.warn(message, stacklevel=4)
@@ -135,22 +144,68 @@ def drop_duplicates(name: str, keys: list[str], vectors: Array) -> list[str]:
     return list(first)
 
 
+def check_has_keys(name: str, first_fields: list[str], remedy: str) -> None:
+    if are_values(first_fields):
+        raise FormatError(
+            f"{name}, row 1: the rows are numbers alone, such as {first_fields[0]:.30}, with no keys. Put a key "
+            f"before each row, or use KeyedVectors.from_arrays(keys, matrix). If those numbers are the keys, {remedy}"
+        )
+
+
+def read_rows(
+    name: str,
+    head: bytes,
+    blocks: Iterator[bytes],
+    binary: bool | None,
+    no_header: bool | None,
+    limit: int | None,
+    encoding: str,
+    errors: str,
+) -> tuple[list[Key], Array]:
+    check_signature(name, head)
+    table = None if binary else detect_table(name, head, no_header)
+    if table:
+        keys, vectors = collect(name, table_rows(chain([head[table.start :]], blocks), table), None, limit)
+        if not table.names_its_keys:
+            check_has_keys(name, as_latin1(keys), "name their column 'key' in a header line")
+        return table_keys(decode_keys(name, keys[:limit], encoding, errors), table), vectors
+    layout = detect_layout(name, head, binary, no_header)
+    body = chain([head[layout.start :]], blocks)
+    if layout.binary:
+        keys, vectors = collect(name, binary_rows(body, layout.size, layout.newlines), layout.rows, limit)
+    else:
+        keys, vectors = collect(name, text_rows(whole_lines(name, body), layout.size), layout.rows, limit)
+        check_wide_rows(name, keys[:limit], layout.size)
+    texts = decode_keys(name, keys[:limit], encoding, errors)
+    if layout.rows is None:
+        # Rows past the limit count too, since a vocabulary can start with a key such as 3.5.
+        seen = texts + as_latin1(keys[len(texts) :])
+        if are_quoted(seen):
+            return list(map(unquoted, texts)), vectors
+        check_has_keys(name, seen, f"add the first line 'ROWS {layout.size}', with the number of rows")
+    return texts, vectors
+
+
+def as_latin1(keys: list[bytes]) -> list[str]:
+    return [key.decode("latin-1") for key in keys]
+
+
 def read_word2vec(
     path: PathLike, binary: bool | None, no_header: bool | None, limit: int | None, encoding: str, errors: str
-) -> tuple[list[str], Array]:
+) -> tuple[list[Key], Array]:
     if limit is not None and limit < 1:
         raise ValueError(f"limit must be 1 or more, not {limit}")
     name, path = str(path), Path(path).expanduser()
     blocks = byte_blocks(path)
-    if " ".encode(encoding).removeprefix(b"\xef\xbb\xbf") != b" ":  # UTF-16 spells even numbers differently.
+    if " ".encode(encoding).removeprefix(BYTE_ORDER_MARK) != b" ":  # UTF-16 spells even numbers differently.
         blocks = (text.encode() for text in text_blocks(path, encoding))
         encoding = "utf-8"
     with closing(blocks):  # type: ignore[type-var]
         head = b"".join(islice(blocks, 2))
-        layout = detect_layout(name, head, binary, no_header)
-        body = chain([head[layout.start :]], blocks)
-        rows = binary_rows(body, layout.size) if layout.binary else text_rows(whole_lines(name, body), layout.size)
-        raw_keys, vectors = collect(name, rows, layout, limit)
-    if not layout.binary:
-        check_wide_rows(name, raw_keys, layout.size)
-    return drop_duplicates(name, decode_keys(name, raw_keys, encoding, errors), vectors), vectors
+        if head.startswith(SIGNATURE):
+            keys, vectors = collect(name, parquet_rows(name, path, chain([head], blocks)), None, limit)
+        else:
+            keys, vectors = read_rows(name, head, blocks, binary, no_header, limit, encoding, errors)
+    keys = keys[:limit]
+    vectors.resize((len(keys), vectors.shape[1]), refcheck=False)
+    return drop_duplicates(name, keys, vectors), vectors

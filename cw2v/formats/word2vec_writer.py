@@ -9,7 +9,7 @@ import numpy as np
 from cw2v._native.keytable import pack_keys
 from cw2v._native.vector_rows import format_rows
 from cw2v.arrays import Array, Key, PathLike, first_bad_row, row_blocks
-from cw2v.formats.word2vec_layout import HEADER
+from cw2v.formats.word2vec_layout import HEADER, are_quoted, are_values
 from cw2v.saving import check_writable, writing
 from cw2v.threads import ordered_map
 
@@ -50,7 +50,7 @@ def write_word2vec(
 ) -> None:
     texts, size = spell_keys(keys, " \t\r\n\0", replacement), vectors.shape[1]
     mistakable = not texts or texts[0].startswith("\ufeff") or (size == 1 and HEADER.match(f"{texts[0]} 1".encode()))
-    if not header and (binary or mistakable):
+    if not header and (binary or mistakable or are_values(texts) or are_quoted(texts)):
         raise ValueError("this file could not be read back without its header: leave write_header on")
     with writing(path) as file:
         if header:

@@ -140,7 +140,7 @@ class KeyedVectors(Queries):
         encoding: str = "utf-8",
         unicode_errors: str = "strict",
     ) -> Self:
-        """Read word2vec text or binary, GloVe or fastText .vec, plain or compressed, up to `limit` rows.
+        """Read word2vec text or binary, GloVe, fastText .vec or a table, plain or compressed, up to `limit` rows.
 
         The kind is told from the content, unless `binary` or `no_header` says.
         """

@@ -120,7 +120,8 @@ def vectors(data, folder):
         numbered, copy = KeyedVectors.from_arrays(range(len(wv)), wv.vectors), folder / "copy"
         numbered.save_word2vec_format(copy)
         assert load(copy).vectors.tobytes() == wv.vectors.tobytes()
-        if (path.suffix, encoding, options["binary"]) == (".txt", "utf-8", False):
+        could_be_table = re.search(b'[,;"]', content)
+        if (path.suffix, encoding, options["binary"]) == (".txt", "utf-8", False) and not could_be_table:
             rows = last_numbers(content, wv.vector_size)  # Each vector must match a later row than the last did.
             assert all(any(np.allclose(vector, row, 2e-7, 2e-45) for row in rows) for vector in wv.vectors)
 
@@ -136,7 +137,9 @@ def last_numbers(content, size):
 def vectors_seeds():
     rows, floats = "é 1 2.5 -3e-1\nb 4 .5 +6E2 \r\n", np.array([1, -2.5, 1e-40], "<f4").tobytes()
     texts = ["2 3\n" + rows, rows * 20, "\ufeffa 1\nroute 66 2\na\t3.4e38\n"]
-    return text_seeds(5, texts, [b"2 3\na " + floats + gap + b"b " + floats + gap for gap in (b"", b"\n")])
+    texts += ['key,v0,v1\n"\'=a",1,2.5\n"b\n""c",3,4\n7,5,6\n', '"V1" "V2"\n"a\\"" 1 2\n', "x;y;word\r\n0,5;1;é\r\n"]
+    binaries = [b"2 3\na " + floats + gap + key + floats + gap for gap in (b"", b"\n") for key in (b"b ", b"b c ")]
+    return text_seeds(5, texts, binaries)
 
 
 def edges(data, folder):
