@@ -69,6 +69,11 @@ def table_likeness(rows: list[list[str]]) -> tuple[bool, int]:
     return bool(rows) and len(rows[0]) > 1, sum(is_number(cell) for row in rows for cell in row)
 
 
+def column_name(cell: str) -> str:
+    """A spreadsheet may have respelt the name 1 as 1.0."""
+    return f"{float(cell.strip().replace(',', '.')):g}" if is_number(cell) else cell.strip()
+
+
 def counts_up(cells: list[str]) -> bool:
     return any(cells == [str(first + i) for i in range(len(cells))] for first in (0, 1))
 
@@ -79,8 +84,8 @@ def is_header(first: list[str], below: list[list[str]], delimiter: str) -> bool:
     numbers = [name for name in names if is_number(name)]
     if not numbers:
         return True
-    if not names[0]:  # A spreadsheet may have respelt the numbers, as 1.0.
-        return counts_up([f"{float(number.replace(',', '.')):g}" for number in numbers])
+    if not names[0]:
+        return counts_up(list(map(column_name, numbers)))
     if not counts_up(numbers):
         return False
     if is_number(names[0]) and names[0] != "0":
@@ -148,7 +153,7 @@ def detect_table(name: str, head: bytes, no_header: bool | None) -> Table | None
     has_header = is_header(rows[0], rows[1:], delimiter) if no_header is None else not no_header
     if is_word2vec_text(lines) and not (has_header and is_header(rows[0], rows[1:], delimiter)):
         return None
-    names = [cell.strip() for cell in rows.pop(0)] if has_header else []
+    names = list(map(column_name, rows.pop(0))) if has_header else []
     widths = [len(row) for row in rows if any(map(is_number, row))]
     width = max(widths, key=widths.count, default=0)
     if len(names) == width - 1 or not has_header:  # R gives the column of row names no name.

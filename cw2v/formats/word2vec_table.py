@@ -26,7 +26,8 @@ Record = tuple[bytes, bytes] | BadRow
 def unquoted(cell: str) -> str:
     if not is_quoted(cell):
         return cell
-    return cell[1:-1].replace('""' if re.fullmatch(DOUBLED_QUOTES, cell) else '\\"', '"')
+    text = cell[1:-1]
+    return text.replace('\\"' if '"' in text.replace('""', "") else '""', '"')
 
 
 def table_keys(cells: list[str], table: Table) -> list[Key]:
@@ -56,7 +57,8 @@ def key_pattern(table: Table) -> re.Pattern[bytes] | None:
         return None
     mark = table.delimiter
     bare = f"[^{mark}]*" if mark in " \t" else f'(?!")[^{mark}]*'  # Many writers of TSV quote nothing.
-    cell = f"{' *+' if table.padded else ''}({DOUBLED_QUOTES}|{ESCAPED_QUOTES}|{bare}){mark}"
+    quoted = DOUBLED_QUOTES if table.is_from_cw2v else f"{DOUBLED_QUOTES}|{ESCAPED_QUOTES}"
+    cell = f"{' *+' if table.padded else ''}({quoted}|{bare}){mark}"
     return re.compile(f"(?:{cell}){{{table.key + 1}}}".encode())
 
 

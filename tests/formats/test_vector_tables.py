@@ -33,7 +33,9 @@ def test_saved_tables_come_back_exactly(tmp_path_factory, name, keys, size):
     assert_loads(path, keys[:1], vectors[:1], limit=1)
 
 
-@pytest.mark.parametrize("keys", [[3, -1, 2], [7, "7", "=7"], ["=a", "'=a", "''=a"], ["0.5", "1.5", "2.5"]])
+@pytest.mark.parametrize(
+    "keys", [[3, -1, 2], ['\\",-\r', "a", "b"], [7, "7", "=7"], ["=a", "'=a", "''=a"], ["0.5", "1.5", "2.5"]]
+)
 def test_saved_keys_keep_their_type_and_apostrophes(tmp_path, keys):
     KeyedVectors.from_arrays(keys, VALUES[:3]).save_table(tmp_path / "v.csv")
     assert_loads(tmp_path / "v.csv", keys, VALUES[:3])
@@ -74,7 +76,7 @@ def test_polars_tables_are_read_with_the_keys_first_or_last(write, separator):
         "word\t0\t1\na\t1\t2.5\nb c\t-3e-04\t4\n",
         "word,dim 1,dim 2\ra,1,2.5\r\rb c,-3e-04,4\r",
         "\ufeffsep=;\r\nWord;x;y;\r\na;1;2.5;\r\n;;;\r\nb c;-3e-04;4;\r\n;;;\r\n",
-        ",0.0,1.0\na,1,2.5\nb c,-3e-04,4\n",
+        ",0.0e+00,1\na,1,2.5\nb c,-3e-04,4\n",
         "v1,v0,key\n2.5,1,a\n4,-3e-04,b c\n",
     ],
 )
