@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cw2v.arrays import Array, Key
-from cw2v.evaluation.lookup import first_rows, folding
+from cw2v.evaluation.lookup import Lookup
 from cw2v.evaluation.pair_table import read_pairs
 from cw2v.search import unit
 from cw2v.tables import Column, Request
@@ -54,10 +54,9 @@ def evaluate_pairs(
     case_insensitive: bool,
     unknown_is_zero: bool,
 ) -> PairScore:
-    fold = folding(case_insensitive)
-    rows = first_rows(list(map(fold, keys)))
-    name, pairs = read_pairs(source, request, score, lambda word: fold(word) in rows)
-    found = np.array([rows.get(fold(word), -1) for pair in pairs for word in pair[:2]], int).reshape(-1, 2)
+    lookup = Lookup(keys, case_insensitive)
+    name, pairs = read_pairs(source, request, score, lambda word: lookup.row(word) >= 0)
+    found = np.array([lookup.row(word) for pair in pairs for word in pair[:2]], int).reshape(-1, 2)
     known = (found >= 0).all(axis=1)
     if known.sum() < 2:
         raise ValueError(f"{name}: only {known.sum()} of its {len(pairs)} pairs have both words, too few to score")
