@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PurePath
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from cw2v.arrays import PathLike
 from cw2v.errors import FormatError
@@ -23,6 +23,17 @@ OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".
 UNPACKING_ERRORS = (EOFError, OSError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
 ZIP_INDEX_ERRORS = (NotImplementedError, UnicodeDecodeError, IndexError, OverflowError)
 BLOCK = 1 << 18  # characters
+
+
+class Decoding(NamedTuple):
+    """How bytes become text."""
+
+    encoding: str = "utf-8"
+    errors: str | None = None
+    """A handler such as "replace". None is "strict", for a caller that offers no `unicode_errors`."""
+
+
+UTF8 = Decoding()
 
 
 def is_clutter(path: PurePath) -> bool:
@@ -86,10 +97,10 @@ def open_members(path: PathLike) -> Iterator[tuple[str, IO[bytes]]]:
                         yield f"{path}/{member.filename}", stream
 
 
-def text_blocks(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
+def text_blocks(path: PathLike, decoding: Decoding = UTF8) -> Iterator[str]:
     """A file's text in pieces, with each line ended by "\\n" and no byte order mark."""
     for name, stream in open_members(path):
-        yield from decoded_blocks(stream, name, encoding)
+        yield from decoded_blocks(stream, name, decoding)
 
 
 def is_plain_file(path: Path) -> bool:
@@ -111,32 +122,34 @@ class Span(io.RawIOBase):
         return data
 
 
-def span_blocks(path: Path, start: int, stop: int) -> Iterator[str]:
+def span_blocks(path: Path, start: int, stop: int, decoding: Decoding) -> Iterator[str]:
     """As `text_blocks`, for some bytes of a plain UTF-8 file."""
     with path.open("rb") as file:
         file.seek(start)
         name = f"{path}, from byte {start:,}" if start else str(path)
-        yield from decoded_blocks(Span(file, max(0, stop - start)), name, "utf-8")
+        yield from decoded_blocks(Span(file, max(0, stop - start)), name, decoding)
 
 
-def decoded_blocks(stream: Any, name: str, encoding: str) -> Iterator[str]:
-    line, block = 1, "\n"
+def decoded_blocks(stream: Any, name: str, decoding: Decoding) -> Iterator[str]:
+    line, block, (encoding, errors) = 1, "\n", decoding
+    codecs.lookup_error(errors or "strict")
     if codecs.lookup(encoding).name == "utf-8-sig":  # That decoder takes a cut byte order mark for an empty file.
         encoding = "utf-8"
     # With surrogateescape a bad byte survives as a character, so its line can be named.
-    with io.TextIOWrapper(stream, encoding, "surrogateescape") as text, unpacking(name):
+    handler = "surrogateescape" if errors in (None, "strict") else errors
+    with io.TextIOWrapper(stream, encoding, handler) as text, unpacking(name):
         try:
             for number, block in enumerate(iter(partial(text.read, BLOCK), "")):
-                check_text(block, name, line, encoding)
+                check_text(block, name, line, decoding)
                 yield block if number else block.removeprefix("\ufeff")
                 line += block.count("\n")
         except UnicodeError as error:
-            raise not_text(name, line, encoding) from error
+            raise not_text(name, line, decoding) from error
     if not block.endswith("\n"):
         yield "\n"
 
 
-def check_text(block: str, name: str, line: int, encoding: str) -> None:
+def check_text(block: str, name: str, line: int, decoding: Decoding) -> None:
     bad = block.find("\0")
     try:
         if not block.isascii():
@@ -144,19 +157,21 @@ def check_text(block: str, name: str, line: int, encoding: str) -> None:
     except UnicodeEncodeError as error:
         bad = error.start if bad < 0 else min(bad, error.start)
     if bad >= 0:
-        raise not_text(name, line + block.count("\n", 0, bad), encoding)
+        raise not_text(
+            name, line + block.count("\n", 0, bad), decoding if block[bad] != "\0" else Decoding(decoding.encoding)
+        )
 
 
-def not_text(name: str, line: int, encoding: str) -> FormatError:
-    return FormatError(
-        f"{name}, line {line}: this is not {encoding} text. If it is text, name its encoding with "
-        "encoding= (--encoding), such as utf-16 or latin-1"
-    )
+def not_text(name: str, line: int, decoding: Decoding) -> FormatError:
+    remedy = "name its encoding with encoding= (--encoding), such as utf-16 or latin-1"
+    if decoding.errors:
+        remedy += "; if only a few characters are bad, pass unicode_errors='replace' or 'ignore' (--unicode-errors)"
+    return FormatError(f"{name}, line {line}: this is not {decoding.encoding} text. If it is text, {remedy}")
 
 
 def text_lines(path: PathLike, encoding: str = "utf-8") -> list[str]:
     """The lines of a small file."""
-    return "".join(text_blocks(path, encoding)).split("\n")[:-1]
+    return "".join(text_blocks(path, Decoding(encoding))).split("\n")[:-1]
 
 
 def content_suffix(path: PathLike) -> str:

@@ -12,6 +12,7 @@ from cw2v.arrays import Array, Key, PathLike
 from cw2v.callbacks import StopTraining, hooks_by_event
 from cw2v.config import Config
 from cw2v.errors import FormatError
+from cw2v.files import Decoding
 from cw2v.formats.model_file import reading_model_file
 from cw2v.plots import draw
 from cw2v.plots.charts import loss_chart
@@ -127,7 +128,7 @@ class Model(ABC):
         """Train the keys that the model has."""
 
     @abstractmethod
-    def _absorb(self, data: Any, encoding: str, call: Call) -> object:
+    def _absorb(self, data: Any, decoding: Decoding, call: Call) -> object:
         """Count new data, and train on it."""
 
     def update(
@@ -139,6 +140,7 @@ class Model(ABC):
         *,
         freeze: Iterable[Key] = (),
         encoding: str = "utf-8",
+        unicode_errors: str = "strict",
         **options: Unpack[Options],
     ) -> UpdateReport:
         """Add a corpus's or graph's counts to the old ones, admit new keys, and train on it.
@@ -149,7 +151,7 @@ class Model(ABC):
             before, frozen = np.array(self.wv.vectors), self._state.frozen
             try:
                 self.freeze(freeze)
-                self._absorb(data, encoding, call)
+                self._absorb(data, Decoding(encoding, unicode_errors), call)
             finally:
                 self._state.frozen = frozen
         return UpdateReport.compare(before, self.wv)

@@ -10,8 +10,10 @@ from cw2v.arrays import Array, Key
 from cw2v.config import Node2VecConfig
 from cw2v.errors import CorpusError
 from cw2v.evaluation.links import LinkScore, hold_out_edges, score_links
+from cw2v.files import UTF8, Decoding
 from cw2v.graph import Graph, Walks
 from cw2v.model import Model
+from cw2v.tables.frames import is_frame
 from cw2v.training.call import Call, Options
 from cw2v.training.schedule import default_graph_alpha, default_graph_epochs
 from cw2v.training.sources import WalkSource
@@ -20,7 +22,7 @@ from cw2v.training.sources import WalkSource
 class Node2Vec(Model):
     """Skip-gram on biased random walks. Given a graph, it trains.
 
-    The graph is a `Graph`, a NetworkX graph, a SciPy sparse matrix, or the path of an undirected edge list.
+    The graph is a `Graph`, a NetworkX graph, a SciPy sparse matrix, or an undirected edge list: a path or a data frame.
 
     The settings are those of `cw2v.config.Node2VecConfig`: walk_length=80, num_walks=10, p=1, q=1,
     vector_size=128, window=10, and the rest of `Word2Vec`'s. Every epoch has fresh walks.
@@ -63,10 +65,10 @@ class Node2Vec(Model):
         The other arguments are those of `Word2Vec.train`.
         """
         with self._calling(graph, epochs, start_alpha, end_alpha, options) as call:
-            return self._absorb(graph, "utf-8", call)
+            return self._absorb(graph, UTF8, call)
 
-    def _absorb(self, data: Any, encoding: str, call: Call) -> tuple[int, int]:
-        graph = as_graph(data, encoding)
+    def _absorb(self, data: Any, decoding: Decoding, call: Call) -> tuple[int, int]:
+        graph = as_graph(data, decoding)
         isolated = graph.adjacency.isolated()
         if isolated.all():
             raise CorpusError("there is nothing to learn: the graph has no edge between two different nodes")
@@ -96,11 +98,11 @@ class Node2Vec(Model):
             )
 
 
-def as_graph(source: Any, encoding: str = "utf-8") -> Graph:
+def as_graph(source: Any, decoding: Decoding = UTF8) -> Graph:
     if isinstance(source, Graph):
         return source
-    if isinstance(source, str | os.PathLike):
-        return Graph.from_edgelist(source, encoding=encoding)
+    if isinstance(source, str | os.PathLike) or is_frame(source):
+        return Graph.from_edgelist(source, encoding=decoding.encoding, unicode_errors=decoding.errors or "strict")
     if hasattr(source, "is_directed"):
         return Graph.from_networkx(source)
     if hasattr(source, "tocsr"):

@@ -13,6 +13,10 @@ def printable(key: object) -> str:
     return "".join(repr(letter)[1:-1] if unicodedata.category(letter) in hidden else letter for letter in text)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def aligned(rows: Iterable[Iterable[object]], align: str) -> str:
     """A table as text. `align` has a "<" or ">" for each column."""
     cells = [[printable(cell) for cell in row] for row in rows]

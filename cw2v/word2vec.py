@@ -15,7 +15,7 @@ from cw2v.corpus import CorpusLike
 from cw2v.corpus.parts import count_keys
 from cw2v.corpus.shares import Share, read_share
 from cw2v.errors import CorpusError
-from cw2v.files import find_files
+from cw2v.files import Decoding, find_files
 from cw2v.model import Model
 from cw2v.overlap import named_paths
 from cw2v.preparation import prepared, text_steps
@@ -37,7 +37,7 @@ class Word2Vec(Model):
     """Skip-gram or CBOW, with negative sampling, hierarchical softmax or both. Given a corpus, it trains.
 
     The corpus is a path (a file, folder or glob), a list of `Path`s, any iterable of token sequences,
-    a 2-D integer array or a `Corpus`. `encoding` applies to files.
+    a 2-D integer array or a `Corpus`. `encoding` and `unicode_errors` apply to files.
     `callbacks`, `progress`, `checkpoint`, `checkpoint_every` and `resume` are as for `train`. With `comm`, an mpi4py
     communicator, its ranks train one model together.
 
@@ -67,6 +67,7 @@ class Word2Vec(Model):
         corpus_file: CorpusLike | None = None,
         *,
         encoding: str = "utf-8",
+        unicode_errors: str = "strict",
         pretrained: KeyedVectors | PathLike | None = None,
         freeze: Iterable[Key] = (),
         comm: Any = None,
@@ -84,7 +85,7 @@ class Word2Vec(Model):
                 self.wv.steps = getattr(pretrained, "steps", ())
             self.freeze(freeze)
         if (source := one_of(sentences, corpus_file)) is not None:
-            self.build_vocab(source, encoding=encoding)
+            self.build_vocab(source, encoding=encoding, unicode_errors=unicode_errors)
             self.train()
             self._encoded = None
 
@@ -114,6 +115,7 @@ class Word2Vec(Model):
         update: bool = False,
         *,
         encoding: str = "utf-8",
+        unicode_errors: str = "strict",
         progress_per: int | None = None,
     ) -> None:
         """Read and count a corpus, and give its keys random vectors. `update` adds to the present keys.
@@ -129,32 +131,32 @@ class Word2Vec(Model):
                 State(KeyedVectors(self.vector_size)) if not update and self.vocabulary.counts.any() else self._state
             )
             mark = identity(source)
-            share, vocabulary = self._count(state, source, encoding)
+            share, vocabulary = self._count(state, source, Decoding(encoding, unicode_errors))
             self._admit(state, share, vocabulary)
             self._encoded, self._paths = (mark, share), tuple(map(Path, named_paths(source)))
 
-    def _absorb(self, data: Any, encoding: str, call: Call) -> tuple[int, int]:
+    def _absorb(self, data: Any, decoding: Decoding, call: Call) -> tuple[int, int]:
         self._encoded = None
         if call.resumed:  # It has counted this data already.
-            share = self._read(data, encoding, call.resumed.wv, divide=not self.phrases or call.resumed.run_start > 0)
+            share = self._read(data, decoding, call.resumed.wv, divide=not self.phrases or call.resumed.run_start > 0)
             return self._fit(*self._source(share, call.resumed.vocabulary), call)
-        share, vocabulary = self._count(self._state, data, encoding)
+        share, vocabulary = self._count(self._state, data, decoding)
         source, rows = self._source(share, vocabulary)
         self._admit(self._state, share, vocabulary)  # Only now that nothing can refuse the data.
         return self._fit(source, rows, call)
 
-    def _read(self, source: CorpusLike | None, encoding: str, wv: KeyedVectors, divide: bool = True) -> Share:
+    def _read(self, source: CorpusLike | None, decoding: Decoding, wv: KeyedVectors, divide: bool = True) -> Share:
         raw = bool(self.tokenize) or Tokenize() in wv.steps
-        share = read_share(source, self._ranks, encoding, self.workers, raw, divide)
+        share = read_share(source, self._ranks, decoding, self.workers, raw, divide)
         steps = text_steps(self.tokenize, self.lowercase)
         return replace(share, corpus=share.corpus.mapped(lambda part: prepared(wv._in_own_keys(part), steps)))
 
-    def _count(self, state: State, source: CorpusLike | None, encoding: str) -> tuple[Share, Vocabulary]:
+    def _count(self, state: State, source: CorpusLike | None, decoding: Decoding) -> tuple[Share, Vocabulary]:
         """Read a corpus, and give the vocabulary that the model would have with it."""
         state.adopt_added_keys()
         old, min_count, limit = state.vocabulary, max(self.min_count, 1), self.max_final_vocab
         finds_phrases = bool(self.phrases) and not old.counts.any()
-        share = self._read(source, encoding, state.wv, divide=not finds_phrases)
+        share = self._read(source, decoding, state.wv, divide=not finds_phrases)
         if not (tokens := share.totals()[1]):
             raise CorpusError("the corpus is empty: it has no tokens")
         if finds_phrases:
@@ -198,6 +200,7 @@ class Word2Vec(Model):
         end_alpha: float | None = None,
         *,
         encoding: str = "utf-8",
+        unicode_errors: str = "strict",
         compute_loss: bool = True,
         report_delay: float | None = None,
         **options: Unpack[Options],
@@ -215,7 +218,7 @@ class Word2Vec(Model):
         with self._calling(self._paths if source is None else source, epochs, start_alpha, end_alpha, options) as call:
             self._state.adopt_added_keys()
             if source is not None and not self.vocabulary.counts.any():
-                self.build_vocab(source, update=True, encoding=encoding)
+                self.build_vocab(source, update=True, encoding=encoding, unicode_errors=unicode_errors)
                 source = None
             is_encoded = source is None or ((mark := identity(source)) and self._encoded and mark == self._encoded[0])
             if all(self._ranks.gather(bool(is_encoded))) and self._encoded:
@@ -223,7 +226,7 @@ class Word2Vec(Model):
             elif source is None:
                 raise CorpusError("there is nothing to train on: pass a corpus")
             else:
-                share = self._read(source, encoding, self.wv)
+                share = self._read(source, Decoding(encoding, unicode_errors), self.wv)
             return self._fit(*self._source(share, (call.resumed or self._state).vocabulary), call)
 
     def predict_output_word(self, context_words_list: Iterable[Key], topn: int = 10) -> list[tuple[Key, float]]:

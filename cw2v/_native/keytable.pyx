@@ -22,6 +22,7 @@ cdef extern from "Python.h":
 
 cdef enum:
     AHEAD = 12  # A key's slot is prefetched this many keys before its turn.
+    LONGEST_INTEGER = 24  # bytes, as a key
 
 
 cdef inline uint64_t fingerprint_of(const unsigned char* key, Py_ssize_t length) noexcept nogil:
@@ -44,6 +45,21 @@ cdef inline uint64_t fingerprint_of(const unsigned char* key, Py_ssize_t length)
 
 cdef inline uint64_t home_slot(uint64_t fingerprint, uint64_t length, uint64_t mask) noexcept nogil:
     return scramble(fingerprint + (length << 56)) & mask
+
+
+cdef inline int spell_integer(int64_t value, unsigned char* end) noexcept nogil:
+    """Write an integer's key so that it stops at `end`. Returns its length."""
+    cdef unsigned char* at = end
+    cdef uint64_t rest = -<uint64_t>value if value < 0 else value
+    while rest or at == end:
+        at -= 1
+        at[0] = c"0" + rest % 10
+        rest //= 10
+    if value < 0:
+        at -= 1
+        at[0] = c"-"
+    (at - 1)[0] = LITERAL
+    return end - at + 1
 
 
 cdef void* resized(void* memory, size_t size) except NULL nogil:
@@ -198,18 +214,9 @@ cdef class KeyTable:
         return slot.id
 
     cdef int32_t add_integer(self, int64_t value) except -1 nogil:
-        cdef unsigned char digits[24]
-        cdef int at = 24
-        cdef uint64_t rest = -<uint64_t>value if value < 0 else value
-        while rest or at == 24:
-            at -= 1
-            digits[at] = c"0" + rest % 10
-            rest //= 10
-        if value < 0:
-            at -= 1
-            digits[at] = c"-"
-        digits[at - 1] = LITERAL
-        return self.add(digits + at - 1, 25 - at)
+        cdef unsigned char digits[LONGEST_INTEGER]
+        cdef int length = spell_integer(value, digits + LONGEST_INTEGER)
+        return self.add(digits + LONGEST_INTEGER - length, length)
 
     cdef int32_t add_object(self, key) except -1:
         cdef Py_ssize_t length
@@ -231,12 +238,22 @@ cdef class KeyTable:
         return np.array([self.add_object(key) for key in keys], dtype=np.int32)
 
     def add_integers(self, const int64_t[::1] values):
+        """A few at a time are spelt and their slots prefetched, since a large table is far from the cache."""
         ids = np.empty(values.shape[0], dtype=np.int32)
         cdef int32_t[::1] out = ids
-        cdef Py_ssize_t i
+        cdef unsigned char digits[AHEAD][LONGEST_INTEGER]
+        cdef int lengths[AHEAD]
+        cdef unsigned char* key
+        cdef Py_ssize_t i, at
         with nogil:
-            for i in range(values.shape[0]):
-                out[i] = self.add_integer(values[i])
+            for i in range(values.shape[0] + AHEAD):
+                at = i % AHEAD
+                if i >= AHEAD:
+                    out[i - AHEAD] = self.add(digits[at] + LONGEST_INTEGER - lengths[at], lengths[at])
+                if i < values.shape[0]:
+                    lengths[at] = spell_integer(values[i], digits[at] + LONGEST_INTEGER)
+                    key = digits[at] + LONGEST_INTEGER - lengths[at]
+                    prefetch_read(self.slots + home_slot(fingerprint_of(key, lengths[at]), lengths[at], self.mask))
         return ids
 
     cdef object look_up(

@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import logging
 import os
 import sys
 import warnings
@@ -49,6 +50,25 @@ def standard_streams() -> Iterator[None]:
                 os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
+class Saying(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+@contextmanager
+def saying_what_is_read() -> Iterator[None]:
+    logger, handler = logging.getLogger("cw2v.tables"), Saying()
+    level = logger.level
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+
+
+@saying_what_is_read()
 @standard_streams()
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = make_parser()

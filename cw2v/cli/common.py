@@ -40,8 +40,14 @@ def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
-def add_encoding(parser: ArgumentParser) -> None:
-    parser.add_argument("--encoding", default="utf-8", help="of the text files (default: utf-8)")
+def add_encoding(parser: Any) -> None:
+    parser.add_argument("--encoding", default="utf-8", help="of the files that are text (default: utf-8)")
+    handlers = ("strict", "replace", "ignore")
+    parser.add_argument("--unicode-errors", choices=handlers, default="strict", help="for broken characters")
+
+
+def decoding(options: Namespace) -> dict[str, Any]:
+    return {"encoding": options.encoding, "unicode_errors": options.unicode_errors}
 
 
 def number_or_word(text: str) -> Any:
@@ -78,9 +84,9 @@ def given_settings(options: Namespace, settings: type[Settings]) -> dict[str, An
 
 
 def check_output(output: PathLike, inputs: Iterable[PathLike]) -> None:
-    """Fail now, not after the work, if the output cannot be written, or would destroy or join the inputs."""
-    check_writable(output)
-    check_apart(output, inputs)
+    """Fail now, not after the work, if the output cannot be written, or would destroy an input."""
+    if check_writable(output).exists():
+        check_apart(output, inputs)
 
 
 def add_vectors(parser: ArgumentParser, optional: bool = False) -> None:
@@ -90,9 +96,7 @@ def add_vectors(parser: ArgumentParser, optional: bool = False) -> None:
     group.add_argument("--limit", type=positive, metavar="N", help="use only the first N vectors")
     group.add_argument("--binary", type=int, choices=(0, 1), help="(default: told from the content)")
     group.add_argument("--no-header", action="store_const", const=True, help="the first line is a vector")
-    group.add_argument("--encoding", default="utf-8", help="of the files that are text (default: utf-8)")
-    handlers = ("strict", "replace", "ignore")
-    group.add_argument("--unicode-errors", choices=handlers, default="strict", help="for broken characters")
+    add_encoding(group)
 
 
 def load_vectors(options: Namespace) -> KeyedVectors:

@@ -18,6 +18,7 @@ from cw2v.cli.common import (
 from cw2v.cli.running import Job, add_running, on_all_ranks
 from cw2v.cli.tables import TOLD, add_flag, add_layout, layout
 from cw2v.config import Node2VecConfig, Settings, WalkConfig
+from cw2v.corpus.stream import check_sentences_path
 from cw2v.graph import Graph
 from cw2v.node2vec import Node2Vec, evaluate_link_prediction
 
@@ -73,6 +74,7 @@ def node2vec(options: Namespace) -> None:
 def walks(options: Namespace) -> None:
     """Write a graph's random walks as a text corpus."""
     settings = WalkConfig(**given_settings(options, WalkConfig))
+    check_sentences_path(options.output)
     check_output(options.output, [options.edges])
     made = read_graph(options).walks(**vars(settings))
     made.save(options.output, replace_spaces=options.replace_spaces)

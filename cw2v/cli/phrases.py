@@ -17,8 +17,8 @@ from cw2v.cli.common import (
 )
 from cw2v.cli.tables import add_columns, read_corpus
 from cw2v.config import PhraseConfig, Word2VecConfig
+from cw2v.corpus.stream import check_sentences_path
 from cw2v.files import find_files
-from cw2v.formats.endings import check_ending
 from cw2v.preparation import prepared, text_steps
 from cw2v.preparation.phrases import ENGLISH_CONNECTOR_WORDS, Phrases
 
@@ -41,7 +41,7 @@ def phrases(options: Namespace) -> None:
     """List a corpus's phrases, best first."""
     files, settings = find_files(options.corpus), PhraseConfig(**given_settings(options, PhraseConfig))
     if options.output:
-        check_ending(options.output, "lines of text", (".txt", ".text"))
+        check_sentences_path(options.output)
         check_output(options.output, [*files, *options.corpus])
     steps = text_steps(vars(options).get("tokenize", False), vars(options).get("lowercase", False))
     corpus = prepared(read_corpus(options.corpus, options), steps)

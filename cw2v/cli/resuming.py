@@ -69,7 +69,7 @@ def file_facts(sources: Iterable[PathLike]) -> Iterator[tuple[str, int | None, i
 
 
 def first_name(output: PathLike, inputs: Sequence[PathLike]) -> Path:
-    """Beside the output. It is hidden if a glob would otherwise take it for data."""
+    """Beside the output. It is hidden if a folder or glob would otherwise take it for data."""
     target = Path(output).expanduser()
     if target.is_symlink():
         target = target.resolve()

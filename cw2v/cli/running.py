@@ -9,12 +9,13 @@ from types import SimpleNamespace
 from typing import Any
 
 from cw2v.arrays import PathLike
-from cw2v.cli.common import check_output, say
+from cw2v.cli.common import say
 from cw2v.cli.output import Output, add_replace_spaces
 from cw2v.cli.resuming import CommandCheckpoint
 from cw2v.extras import needs_extra
 from cw2v.kernels import chosen_kernel
 from cw2v.model import Model
+from cw2v.overlap import check_apart
 from cw2v.ranks import Ranks, world
 from cw2v.saving import check_writable, remove_leftovers
 from cw2v.signals import STOPS, HeldSignals, unwinding
@@ -60,7 +61,7 @@ class Job:
         if checkpoint:
             if check_writable(checkpoint) in map(check_writable, output.paths):
                 raise ValueError(f"the output {checkpoint} is also the checkpoint: name two files")
-            check_output(checkpoint, with_base)
+            check_apart(checkpoint, with_base)
 
     def train_and_save(self, model: Model, run: Callable[..., Any]) -> Any:
         """`run(callbacks=...)` does the training. Returns what it returns."""

@@ -4,8 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+from cw2v.cli.common import decoding
 from cw2v.corpus import Corpus, as_corpus
-from cw2v.files import find_files
+from cw2v.files import Decoding, find_files
 from cw2v.tables.sources import is_table_file
 
 TOLD = "(default: told from the file)"
@@ -33,7 +34,7 @@ def add_layout(parser: ArgumentParser, has_comments: bool = True) -> None:
 
 
 def layout(options: Namespace) -> dict[str, Any]:
-    return {name: value for name, value in vars(options).items() if name in (*LAYOUT, "encoding")}
+    return {name: value for name, value in vars(options).items() if name in LAYOUT} | decoding(options)
 
 
 def add_label_columns(parser: ArgumentParser) -> None:
@@ -66,4 +67,4 @@ def corpus_source(paths: list[str], options: Namespace) -> Corpus | list[Path]:
 
 
 def read_corpus(paths: list[str], options: Namespace) -> Corpus:
-    return as_corpus(corpus_source(paths, options), options.encoding)
+    return as_corpus(corpus_source(paths, options), Decoding(options.encoding, options.unicode_errors))

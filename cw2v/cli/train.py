@@ -9,6 +9,7 @@ from cw2v.cli.common import (
     add_encoding,
     add_json,
     add_settings,
+    decoding,
     given_settings,
     listed_keys,
     print_json,
@@ -60,7 +61,7 @@ def train(options: Namespace) -> None:
         settings = job.saving | given_settings(options, Word2VecConfig)
         model = Word2Vec(pretrained=options.pretrained, comm=job.comm, **settings)
         model.freeze(keys_to_freeze(model.wv, options))
-        model.build_vocab(corpus_source(options.corpus, options), encoding=options.encoding)
+        model.build_vocab(corpus_source(options.corpus, options), **decoding(options))
         size = f"{model.corpus_total_words:,} tokens in {model.corpus_count:,} sentences"
         say(f"{size}; {len(model.wv):,} keys get a vector")
         job.train_and_save(model, model.train)
@@ -79,7 +80,7 @@ def update(options: Namespace) -> None:
         def run(callbacks: list[Any]) -> UpdateReport:
             model.config = saved.changed(**given)
             source = corpus_source(options.corpus, options)
-            report = model.update(source, freeze=frozen, encoding=options.encoding, callbacks=callbacks, **job.saving)
+            report = model.update(source, freeze=frozen, callbacks=callbacks, **decoding(options), **job.saving)
             model.config = saved  # The options apply to this update alone.
             return report
 

@@ -1,6 +1,7 @@
 """A corpus, encoded once."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain, islice
@@ -16,9 +17,11 @@ from cw2v.corpus.stream import BREAK, StreamWriter, sentences_of, whole_sentence
 from cw2v.corpus.text_files import encode_texts, whole_tokens
 from cw2v.errors import CorpusError
 from cw2v.extras import needs_extra
-from cw2v.files import find_files, text_blocks
+from cw2v.files import UTF8, Decoding, find_files, text_blocks
 from cw2v.spool import Spool
 from cw2v.tables import Column, Request
+
+TEXT_FILE = re.compile(r"[^\n]*\S\.(txt|text|md|rst|html?|csv|tsv|jsonl?|log|gz|bz2|xz|zip)", re.IGNORECASE)
 
 
 class Corpus:
@@ -53,11 +56,20 @@ class Corpus:
 
     @classmethod
     def from_files(
-        cls, paths: PathLike | Iterable[PathLike], *, encoding: str = "utf-8", workers: int | None = None
+        cls,
+        paths: PathLike | Iterable[PathLike],
+        *,
+        encoding: str = "utf-8",
+        unicode_errors: str = "strict",
+        workers: int | None = None,
     ) -> Self:
         """Read files, folders or globs, plain or compressed: a sentence a line, split at white space."""
+        return cls._read(paths, Decoding(encoding, unicode_errors), workers)
+
+    @classmethod
+    def _read(cls, paths: PathLike | Iterable[PathLike], decoding: Decoding, workers: int | None) -> Self:
         files = find_files([paths] if isinstance(paths, str | os.PathLike) else paths)
-        texts = (text for file in files for text in whole_tokens(text_blocks(file, encoding), file))
+        texts = (text for file in files for text in whole_tokens(text_blocks(file, decoding), file))
         return cls.from_stream(encode_texts(texts, workers))
 
     @classmethod
@@ -87,6 +99,7 @@ class Corpus:
         delimiter: str | None = None,
         quoted: bool | None = None,
         encoding: str = "utf-8",
+        unicode_errors: str = "strict",
     ) -> Self:
         """From a data frame, or from files or folders of CSV, JSON Lines or Parquet. Columns go by name or number.
 
@@ -98,7 +111,9 @@ class Corpus:
             raise ValueError("name the columns: either item, with any group and order, or else text")
         with needs_extra("tables"):
             from cw2v.corpus.tables import read_sequences, read_texts
-        request = Request(header=header, delimiter=delimiter, quoted=quoted, encoding=encoding)
+        request = Request(
+            header=header, delimiter=delimiter, quoted=quoted, encoding=encoding, unicode_errors=unicode_errors
+        )
         if text is not None:
             return cls.from_texts(read_texts(table, text, request))
         return cls.from_stream(read_sequences(table, group, item, order, date_format, skip_missing, request))
@@ -193,12 +208,12 @@ def is_id_matrix(array: Array) -> bool:
     return array.ndim == 2 and array.dtype.kind in "iu" and np.can_cast(array.dtype, np.int64)
 
 
-def as_corpus(source: Any, encoding: str = "utf-8", workers: int | None = None, raw: bool = False) -> Corpus:
+def as_corpus(source: Any, decoding: Decoding = UTF8, workers: int | None = None, raw: bool = False) -> Corpus:
     """Encode anything that `Word2Vec` takes as a corpus. With `raw`, strings in a list are texts."""
     if isinstance(source, Corpus):
         return source
     if isinstance(source, str | os.PathLike):
-        return Corpus.from_files(source, encoding=encoding, workers=workers)
+        return Corpus._read(source, decoding, workers)
     if isinstance(source, np.ndarray) and source.ndim > 1:
         return Corpus(source)
     if hasattr(source, "columns"):
@@ -211,7 +226,20 @@ def as_corpus(source: Any, encoding: str = "utf-8", workers: int | None = None, 
         raise CorpusError(f"a corpus is a path or an iterable of sentences, not {source!r:.60}") from None
     first = list(islice(items, 1))
     if first and isinstance(first[0], os.PathLike):
-        return Corpus.from_files(chain(first, items), encoding=encoding, workers=workers)
+        return Corpus._read(chain(first, items), decoding, workers)
     if raw and first and isinstance(first[0], str):
+        first += islice(items, 9)
+        if all(map(looks_like_path, first)):
+            raise CorpusError(
+                f"the texts are names of files, such as {first[0]!r}. To read the files, pass pathlib.Path objects "
+                "or Corpus.from_files(names); to learn from the names themselves, Corpus.from_texts(names)"
+            )
         return Corpus.from_texts(chain(first, items))
     return Corpus(chain(first, items))
+
+
+def looks_like_path(text: object) -> bool:
+    """Also one from `os.listdir`, which is not found from here."""
+    if not isinstance(text, str) or len(text) > 4096:
+        return False
+    return os.path.exists(text) or bool(TEXT_FILE.fullmatch(text))

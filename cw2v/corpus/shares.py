@@ -12,7 +12,7 @@ from typing import Any
 from cw2v.arrays import Array, equal_part
 from cw2v.corpus.corpus import Corpus, as_corpus
 from cw2v.corpus.text_files import LONGEST_TOKEN, encode_texts, whole_tokens
-from cw2v.files import find_files, is_plain_file, span_blocks, text_blocks
+from cw2v.files import Decoding, find_files, is_plain_file, span_blocks, text_blocks
 from cw2v.ranks import Ranks
 
 
@@ -33,23 +33,23 @@ class Share:
         return ids if self.holders.size > 1 else ids[equal_part(len(ids), ranks.rank, ranks.size)]
 
 
-def read_share(source: Any, ranks: Ranks, encoding: str, workers: int, raw: bool, divide: bool = True) -> Share:
+def read_share(source: Any, ranks: Ranks, decoding: Decoding, workers: int, raw: bool, divide: bool = True) -> Share:
     """Files that every rank names are divided, if they can be. Other data is the whole corpus if it is the same on
     every rank, and otherwise each rank's own part.
     """
     if ranks.size == 1:
-        return Share(as_corpus(source, encoding, workers, raw), ranks)
+        return Share(as_corpus(source, decoding, workers, raw), ranks)
     files = named_files(source)
     sizes = [path.stat().st_size for path in files]
-    can_cut = [codecs.lookup(encoding).name.startswith("utf-8") and is_plain_file(path) for path in files]
+    can_cut = [codecs.lookup(decoding.encoding).name.startswith("utf-8") and is_plain_file(path) for path in files]
     same_files = ranks.agree((files, sizes))
     if divide and same_files and files and (all(can_cut) or len(files) >= ranks.size):
         ours = equal_part(sum(sizes), ranks.rank, ranks.size)
         places = zip(files, accumulate(sizes, initial=0), can_cut, strict=False)
-        blocks = (blocks_within(path, ours.start - at, ours.stop - at, cut, encoding) for path, at, cut in places)
+        blocks = (blocks_within(path, ours.start - at, ours.stop - at, cut, decoding) for path, at, cut in places)
         texts = chain.from_iterable(map(whole_tokens, blocks, files))
         return Share(Corpus.from_stream(encode_texts(texts, workers)), ranks)
-    corpus = as_corpus(source, encoding, workers, raw)
+    corpus = as_corpus(source, decoding, workers, raw)
     return Share(corpus, Ranks() if ranks.agree(corpus.fingerprint()) else ranks)
 
 
@@ -60,13 +60,13 @@ def named_files(source: Any) -> list[Path]:
     return find_files(source) if is_listed else []
 
 
-def blocks_within(path: Path, start: int, stop: int, can_cut: bool, encoding: str) -> Iterator[str]:
+def blocks_within(path: Path, start: int, stop: int, can_cut: bool, decoding: Decoding) -> Iterator[str]:
     """The text from about `start` to `stop`, in bytes. A file that cannot be cut goes with its middle."""
     size = path.stat().st_size
     if can_cut and stop > 0 and start < size:
-        yield from span_blocks(path, next_cut(path, start), next_cut(path, stop))
+        yield from span_blocks(path, next_cut(path, start), next_cut(path, stop), decoding)
     elif not can_cut and start <= size // 2 < stop:
-        yield from text_blocks(path, encoding)
+        yield from text_blocks(path, decoding)
 
 
 def next_cut(path: Path, offset: int) -> int:

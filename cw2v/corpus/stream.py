@@ -9,6 +9,7 @@ from cw2v._native.keytable import KeyTable
 from cw2v.arrays import Array, Key, PathLike, row_blocks
 from cw2v.corpus import parts
 from cw2v.corpus.parts import FiledKeys, Part
+from cw2v.formats.endings import check_ending
 from cw2v.formats.word2vec_writer import spell_keys
 from cw2v.saving import writing
 from cw2v.spool import Spool
@@ -96,8 +97,13 @@ def whole_sentences(ids: Array, length: int = 1 << 20) -> Iterator[Array]:
         yield np.pad(ids[start:], (0, 1), constant_values=BREAK)
 
 
+def check_sentences_path(path: PathLike) -> None:
+    check_ending(path, "lines of text", (".txt", ".text"))
+
+
 def write_sentences(path: PathLike, pieces: Iterable[Array], keys: list[Key], replace_spaces: str | None) -> None:
     """A sentence on each line, as `Corpus.from_files` reads them."""
+    check_sentences_path(path)
     words = [text.encode() for text in spell_keys(keys, r"\s\0", replace_spaces)]
     with writing(path) as file:
         file.writelines(b" ".join(sentence) + b"\n" for sentence in sentences_of(pieces, words))

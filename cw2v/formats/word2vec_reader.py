@@ -12,7 +12,7 @@ import numpy as np
 from cw2v._native.vector_rows import parse_binary, parse_text
 from cw2v.arrays import Array, Key, PathLike, row_blocks
 from cw2v.errors import FormatError
-from cw2v.files import open_members, text_blocks, unpacking
+from cw2v.files import Decoding, open_members, text_blocks, unpacking
 from cw2v.formats.word2vec_columns import detect_table
 from cw2v.formats.word2vec_layout import (
     BYTE_ORDER_MARK,
@@ -198,7 +198,7 @@ def read_word2vec(
     name, path = str(path), Path(path).expanduser()
     blocks = byte_blocks(path)
     if " ".encode(encoding).removeprefix(BYTE_ORDER_MARK) != b" ":  # UTF-16 spells even numbers differently.
-        blocks = (text.encode() for text in text_blocks(path, encoding))
+        blocks = (text.encode() for text in text_blocks(path, Decoding(encoding, errors)))
         encoding = "utf-8"
     with closing(blocks):  # type: ignore[type-var]
         head = b"".join(islice(blocks, 2))

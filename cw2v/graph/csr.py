@@ -24,24 +24,28 @@ class Adjacency:
         if weights is not None:
             if len(bad := np.flatnonzero(~((weights >= 0) & (weights < np.inf)))):
                 raise CorpusError(f"edge {bad[0] + 1} has the weight {weights[bad[0]]}, not a number from 0 up")
-            pairs, weights = pairs[weights > 0], weights[weights > 0]
+            if not weights.all():
+                pairs, weights = pairs[weights > 0], weights[weights > 0]
         sides = [(0, 1)] if directed else [(0, 1), (1, 0)]
-        codes = np.concatenate([pairs[:, a].astype(np.int64) << 32 | pairs[:, b] for a, b in sides])
-        if weights is None or not len(weights):
-            codes.sort()
-            weights = None
-        else:
-            order = codes.argsort()
-            codes, weights = codes[order], np.tile(weights, len(sides))[order]
+        codes: Array = np.empty((len(sides), len(pairs)), dtype=np.int64)
+        for row, (source, target) in zip(codes, sides, strict=True):  # In place, since these arrays are the peak.
+            row[:] = pairs[:, source]
+            row <<= 32
+            row |= pairs[:, target]
+        codes = codes.ravel()
+        weights = None if weights is None or not len(weights) else weights.take(codes.argsort(), mode="wrap")
+        codes.sort()
         is_first = np.ones(len(codes), dtype=bool)
         is_first[1:] = codes[1:] != codes[:-1]
         if weights is not None:
             if (~is_first[1:] & (weights[1:] != weights[:-1])).any():
-                warnings.warn("some edges are listed with several weights: each keeps its largest", stacklevel=4)
-            weights = np.maximum.reduceat(weights, np.flatnonzero(is_first))
-        codes = codes[is_first]
-        offsets = np.searchsorted(codes, np.arange(nodes + 1, dtype=np.int64) << 32).astype(np.int64)
-        return cls(offsets, codes.astype(np.int32), weights, directed)
+                warnings.warn("some edges are listed with several weights: each keeps its largest", stacklevel=5)
+                weights = np.maximum.reduceat(weights, np.flatnonzero(is_first))
+            else:
+                weights = weights[is_first]
+        rows = np.searchsorted(codes, np.arange(nodes + 1, dtype=np.int64) << 32)
+        offsets = rows - np.searchsorted(np.flatnonzero(~is_first), rows)
+        return cls(offsets.astype(np.int64), codes.astype(np.int32)[is_first], weights, directed)
 
     @property
     def nodes(self) -> int:

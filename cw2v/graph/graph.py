@@ -57,13 +57,14 @@ class Graph:
         quoted: bool | None = None,
         comments: bool | None = None,
         encoding: str = "utf-8",
+        unicode_errors: str = "strict",
     ) -> Self:
         """Read a table with an edge in each row, or a Matrix Market file. Nodes from text are strings.
 
         Columns go by name or number. Options left None are told from the table, or else an error asks for them.
         With `two_sided`, sources and targets are different nodes, whose keys are `COLUMN:ID`.
         """
-        request = Request(header=header, delimiter=delimiter, quoted=quoted, comments=comments, encoding=encoding)
+        request = Request(header, delimiter, quoted, comments, encoding, unicode_errors)
         return cls._of(
             read_edges(path, Asked(source, target, weight, weighted), two_sided, request, directed), directed
         )
@@ -79,9 +80,10 @@ class Graph:
         quoted: bool | None = None,
         comments: bool | None = None,
         encoding: str = "utf-8",
+        unicode_errors: str = "strict",
     ) -> Self:
         """Read `node neighbour neighbour ...` lines. Nodes are strings."""
-        request = Request(header=header, delimiter=delimiter, quoted=quoted, comments=comments, encoding=encoding)
+        request = Request(header, delimiter, quoted, comments, encoding, unicode_errors)
         return cls._of(read_adjacency_list(path, request), directed)
 
     @classmethod

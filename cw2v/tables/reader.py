@@ -14,6 +14,7 @@ from cw2v.tables.cells import gap_mask, kept
 from cw2v.tables.sources import Partition, find_tables
 from cw2v.tables.table import Batch, Column, Request, Table, Widths, as_list
 from cw2v.tables.text import HEADER_REMEDY
+from cw2v.text import counted
 
 logger = logging.getLogger("cw2v.tables")
 
@@ -99,7 +100,7 @@ class TableReader:
             if not skip:
                 raise batch.error(row, f"{problem}; {remedy}")
             self._skipped += int(is_broken.sum())
-            self._first_skipped = self._first_skipped or str(batch.error(row, problem))
+            self._first_skipped = self._first_skipped or batch.place(row)
 
     def _row_in_doubt(self, columns: Sequence[Choice]) -> tuple[str, ...] | None:
         """The first two chosen cells of the first row, if only their coming again can show that it is no header."""
@@ -118,12 +119,15 @@ class TableReader:
     def report(self, roles: Mapping[str, Choice | None]) -> None:
         """Log what was read, and warn of what was skipped."""
         if self._skipped:
-            warnings.warn(f"skipped {self._skipped:,} rows; the first is {self._first_skipped}", stacklevel=4)
-        others = f" and {self._file_count - 1:,} more files" if self._file_count > 1 else ""
+            warnings.warn(
+                f"skipped {counted(self._skipped, 'row')} with a missing value; the first is {self._first_skipped}",
+                stacklevel=4,
+            )
+        others = f" and {counted(self._file_count - 1, 'more file')}" if self._file_count > 1 else ""
         chosen = ", ".join(f"{role} {self.label(column)}" for role, column in roles.items() if column is not None)
         header = "" if self.table.names else " without a header"
         columns = f"; columns: {chosen}" if chosen else ""
-        logger.info("read %s rows%s from %s%s%s", f"{self.row_count:,}", header, self.table.name, others, columns)
+        logger.info("read %s%s from %s%s%s", counted(self.row_count, "row"), header, self.table.name, others, columns)
 
 
 def find_gaps(batch: Batch) -> Array | None:

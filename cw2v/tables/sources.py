@@ -10,7 +10,7 @@ from typing import IO, Any
 from urllib.parse import unquote
 
 from cw2v.errors import TableError
-from cw2v.files import content_suffix, decoded_blocks, find_files, open_members, unpacking
+from cw2v.files import Decoding, content_suffix, decoded_blocks, find_files, open_members, unpacking
 from cw2v.tables.frames import BY_SIGNATURE, open_frame
 from cw2v.tables.json_lines import open_json
 from cw2v.tables.table import Request, Table
@@ -103,7 +103,7 @@ def open_stream(name: str, stream: IO[bytes], request: Request) -> Table:
             return kind(name, io.BytesIO(stream.read()))
         if content_suffix(name) in PARQUET_SUFFIXES and stream.peek(1):  # type: ignore[attr-defined]
             raise TableError(f"{name} is not a Parquet file, although its name says so")
-    pieces = decoded_blocks(stream, name, request.encoding)
+    pieces = decoded_blocks(stream, name, Decoding(request.encoding, request.unicode_errors))
     first = next(pieces, "")
     pieces = chain([first], pieces)
     if content_suffix(name) in JSON_SUFFIXES or JSON_START.match(first):

@@ -1,7 +1,7 @@
 """Splits text into cells.
 
-The csv module defines the result. Arrow is several times as fast, but lets a stray quote swallow the rows after it,
-so it gets only the blocks in which each quote is in its place and each line is a row.
+The csv module defines the result. `str.split` is faster, on blocks without quotes. Arrow is faster still, but lets a
+stray quote swallow the rows after it, so it gets only blocks whose quotes are in place and whose lines are rows.
 """
 
 import csv
@@ -64,6 +64,18 @@ class Splitter:
 
     def _with_plain_spaces(self, block: str) -> str:
         return block.replace("\t", " ") if self.delimiter == " " else block
+
+    def plain_columns(self, block: str, columns: list[int]) -> list[list[str]] | None:
+        """Some columns of a block without quotes in which each line is a full row. One `str.split` does it all."""
+        block, mark, step = self._with_plain_spaces(block), self.delimiter, self.width + 1
+        if ('"' in block and self.quoted is not False) or self._has_comments(block) or max(columns) >= self.width:
+            return None
+        cells, rows = block.replace("\n", f"{mark}\n{mark}").split(mark), block.count("\n")
+        if len(cells) != rows * step + 1 or cells[self.width :: step].count("\n") != rows:
+            return None
+        if mark == " " and cells.index("") < len(cells) - 1:
+            return None
+        return [list(map(str.strip, cells[column:-1:step])) for column in columns]
 
     def rows(self, block: str, first_line: int, is_last: bool = True) -> Rows:
         """Split whole lines."""

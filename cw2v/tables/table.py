@@ -25,19 +25,21 @@ class Layout(TypedDict, total=False):
     header: bool | None
     quoted: bool | None
     comments: bool | None
+    unicode_errors: str
 
 
 @dataclass(frozen=True)
 class Request:
     """What the caller knows about a table. None leaves a thing to be told from the content."""
 
-    columns: Sequence[Column] = ()
-    """Those that the user asked for. Their names find the header."""
     header: bool | None = None
     delimiter: str | None = None
     quoted: bool | None = None
     comments: bool | None = None
     encoding: str = "utf-8"
+    unicode_errors: str = "strict"
+    columns: Sequence[Column] = ()
+    """Those that the user asked for. Their names find the header."""
     ragged: bool = False
     """Whether rows may have any number of cells."""
     is_key: Callable[[str], bool] | None = None
@@ -64,8 +66,11 @@ class Batch:
     """Each row's line in a file of text, or else its number from 1."""
     columns: list[Cells] = field(default_factory=list)
 
+    def place(self, row: int) -> str:
+        return f"{self.table.name}, {self.table.unit} {self.lines[row]}"
+
     def error(self, row: int, problem: str) -> TableError:
-        return TableError(f"{self.table.name}, {self.table.unit} {self.lines[row]}: {problem}")
+        return TableError(f"{self.place(row)}: {problem}")
 
 
 class Table(ABC):

@@ -198,18 +198,23 @@ class TextTable(Table):
         return re.sub(f"(?m)^\ufeff?{re.escape(self._header_line)}$", "", block)
 
     def _split_blocks(self, columns: list[int] | None) -> Iterator[Rows | Batch]:
-        """Each block as a batch of these columns, if Arrow can split it, and otherwise as rows."""
-        blocks = map(self._without_headers, filter(None, self._blocks))
+        """Each block as a batch of these columns, if it is regular, and otherwise as rows."""
+        blocks: Iterator[str] = map(self._without_headers, filter(None, self._blocks))
         first = list(islice(blocks, 2))
-        split: Iterator[tuple[str, Any]] = ((block, None) for block in chain(first, blocks))
-        if columns and arrow_is_worthwhile(is_large=len(first) > 1):
-            pairs = ((block, columns) for block in chain(first, blocks))
-            workers = None if len(first) > 1 else 1
-            split = ordered_map(lambda pair: (pair[0], self._splitter.arrow_columns(*pair)), pairs, workers)
+        blocks, is_large = chain(first, blocks), len(first) > 1
+        by_arrow = columns is not None and arrow_is_worthwhile(is_large)
+
+        def split(block: str) -> tuple[str, Any, Any]:
+            if columns is None:
+                return block, None, None
+            if by_arrow:
+                cells, lines = self._splitter.arrow_columns(block, columns) or (None, None)
+                return block, cells, lines
+            return block, self._splitter.plain_columns(block, columns), None
+
         line, rest = self._first_line, ""
-        for block, arrow in split:
-            if arrow and not rest:
-                cells, lines = arrow
+        for block, cells, lines in ordered_map(split, blocks, None if by_arrow and is_large else 1):
+            if cells and not rest:
                 yield Batch(self, range(line, line + len(cells[0])) if lines is None else lines + line, cells)
                 line += len(cells[0]) if lines is None else block.count("\n")
             else:

@@ -75,11 +75,7 @@ def test_a_file_of_vectors_alone_is_announced(capsys):
         ("update old.bin docs -o old.bin", "also an input"),  # The model would become bare vectors.
         ("node2vec edges.csv -o edges.csv", "also an input"),
         ("train docs -o docs/a.txt", "also an input"),
-        ("train docs -o docs/m", "would read it as data"),
-        ("train . -o m", "would read it as data"),
-        ("train docs/*.txt -o docs/v.txt", "would read it as data"),
         ("train docs -o m --checkpoint docs/run", "would read it as data"),
-        ("phrases docs -o docs/joined.txt", "would read it as data"),
     ],
 )
 def test_a_wrong_output_is_refused_before_any_work(run, monkeypatch, line, message):
@@ -97,6 +93,12 @@ def test_an_output_among_the_corpus_files_is_fine_if_it_is_never_read(run, corpu
     for _ in range(2):
         run("train", corpus, "-o", output, *SETTINGS)
     assert len(Model.load(output).wv) == 120
+
+
+@pytest.mark.parametrize(("corpus", "output"), [("docs", "docs/m"), ("docs/*.txt", "docs/v.txt")])
+def test_a_new_output_may_lie_in_the_corpus_but_is_not_overwritten_as_part_of_it(run, corpus, output):
+    run("train", corpus, "-o", output, *SETTINGS)
+    assert "also an input" in run("train", corpus, "-o", output, *SETTINGS, fails=True)
 
 
 def test_a_format_may_be_chosen_for_a_name_that_stands_for_none(run, model):

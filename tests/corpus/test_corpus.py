@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cw2v import Corpus, CorpusError, FormatError, files, spool
+from cw2v import Corpus, CorpusError, FormatError, Word2Vec, files, spool
 from cw2v.corpus import as_corpus, text_files
 
 CLEAN = "the café is open\nthe 東京 office\n"
@@ -151,3 +151,23 @@ def test_a_stream_past_the_budget_goes_to_disk_and_reads_the_same(monkeypatch):
 def test_a_cut_byte_order_mark_is_not_an_empty_file(write):
     with pytest.raises(FormatError, match="line 1"):
         Corpus.from_files(write(b"\xef"), encoding="utf-8-sig")
+
+
+def test_names_of_files_are_not_learnt_as_texts(write, tmp_path):
+    names = [str(write("some words here\n" * 9, f"docs/{name}.txt")) for name in "ab"]
+    for texts in (names, iter(names), ["a.txt", "b.txt"], [str(tmp_path / "docs")]):
+        with pytest.raises(CorpusError, match=r"names of files.*Corpus\.from_files"):
+            Word2Vec(texts, tokenize=True)
+    assert "words" in Word2Vec(Corpus.from_files(names), tokenize=True).wv
+    assert "see" in Word2Vec(["see a.txt", "see above"] * 9, tokenize=True).wv
+
+
+def test_a_few_files_in_another_encoding_name_a_remedy_that_works(write, tmp_path):
+    write("thé au lait\n" * 9, "docs/a.txt")
+    write("café au lait\n".encode("latin-1") * 9, "docs/b.txt")
+    with pytest.raises(FormatError, match=r"b\.txt, line 1: .*unicode_errors="):
+        Word2Vec(tmp_path / "docs")
+    model = Word2Vec(tmp_path / "docs", unicode_errors="replace")
+    assert set(model.wv) == {"thé", "caf\ufffd", "au", "lait"}
+    assert model.update(tmp_path / "docs", unicode_errors="ignore").new_keys == ["caf"]
+    assert model.train(tmp_path / "docs", unicode_errors="ignore", epochs=1)[1] == 54

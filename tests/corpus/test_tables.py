@@ -136,7 +136,7 @@ def test_a_missing_value_is_named_with_its_file_and_can_be_skipped(write, tmp_pa
 
 def test_gaps_in_frames_and_lists_can_be_skipped():
     for table in (pd.DataFrame({"b": [["x", None, "y"], ["y"]]}), {"b": [["x", None, "y"], ["y"]]}):
-        with pytest.warns(UserWarning, match="skipped 1 rows"):
+        with pytest.warns(UserWarning, match="skipped 1 row "):
             assert list(Corpus.from_table(table, item="b", skip_missing=True)) == [["x", "y"], ["y"]]
     frame = pd.DataFrame({"user": [1, None, 1, 1], "sku": ["a", "b", "", "c"]})
     with pytest.warns(UserWarning, match="skipped 2 rows"):
