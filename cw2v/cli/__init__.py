@@ -84,6 +84,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # Process 1 of a container gets only the signals that it handles.
         with warnings.catch_warnings(), unwinding() if os.getpid() == 1 else nullcontext():
             warnings.showwarning = lambda message, *_, **__: say(f"cw2v: warning: {message}")
+            warnings.filterwarnings("always", "skipped ")  # It is part of saying what was read.
             options.run(options)
         sys.stdout.flush()
     except BrokenPipeError:  # The reader, such as `head`, has had enough.

@@ -20,13 +20,18 @@ def check_fraction(name: str, fraction: float) -> None:
         raise ValueError(f"{name} must be between 0 and 1, not {fraction}")
 
 
-def logistic_scores(train: Array, truth: Array, test: Array) -> Array:
-    """The log odds that L2 logistic regression (C = 1) gives each test row."""
+def classifier() -> Any:
+    """L2 logistic regression, with C = 1."""
     with needs_extra("graph"):
         from sklearn.linear_model import LogisticRegression
+    return LogisticRegression(max_iter=1000)
+
+
+def logistic_scores(train: Array, truth: Array, test: Array) -> Array:
+    """The log odds of each test row."""
     if truth.all() or not truth.any():
         return np.full(len(test), np.inf if truth.any() else -np.inf)
-    return LogisticRegression(max_iter=1000).fit(train, truth).decision_function(test)
+    return classifier().fit(train, truth).decision_function(test)
 
 
 def evaluate_classification(

@@ -61,6 +61,8 @@ def read_columns(reader: TableReader, asked: Asked, ends: tuple[int, int], weigh
         if weight is not None:
             weights.append(numbers.read(batch, batch.columns[2]))
     numbers.check()
+    if not reader.row_count:
+        raise TableError(f"{table.name} has no edges")
     values = None if weight is None else weights.finish()
     if values is not None and table.names_are_a_comment and (values == 1).all():  # NetworkX's, for having none.
         values = weight = None

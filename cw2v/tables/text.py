@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
@@ -12,8 +12,9 @@ import numpy as np
 from cw2v.errors import TableError
 from cw2v.files import content_suffix
 from cw2v.tables.cells import arrow_is_worthwhile, with_gaps
+from cw2v.tables.comments import TAG, Comments
 from cw2v.tables.delimiter import guess_delimiter
-from cw2v.tables.header import FirstRow, Row, find_header, has_usual_names, names_found, trimmed, usual_width
+from cw2v.tables.header import FirstRow, Row, find_header, trimmed, usual_width
 from cw2v.tables.networkx import edge_delimiter, without_dicts
 from cw2v.tables.splitting import LONGEST_ROW, MARKED, Rows, Splitter
 from cw2v.tables.table import SAMPLE, Batch, Request, Table, Widths
@@ -22,7 +23,6 @@ from cw2v.threads import ordered_map
 
 BLOCK = 1 << 20  # characters
 PREAMBLE = re.compile(rf'(?:(?:{MARKED.pattern}.*|"?sep=."?|```\w*|[ \t;,]*)\n)*+')
-TAG = re.compile(r"[#%][^ ]")  # As a hashtag starts, and also a row that was commented out.
 MATRIX_MARKET = re.compile(r"%+\s*MatrixMarket", re.IGNORECASE)
 HEADER_REMEDY = "Is that a header? Pass header=True or False (--header 1 or 0)"
 
@@ -52,7 +52,7 @@ class TextTable(Table):
         self.name, self.names, self.width = name, None, 0
         self._sample: list[Row] = []
         self._header_line: str | None = None
-        self._first_line, self._has_tags = 1, False
+        self._first_line = 1
         self._blocks = whole_lines(name, pieces)
         head = next(self._blocks, "")
         if head.startswith("```"):  # Copied from a page, with its code fence.
@@ -82,13 +82,10 @@ class TextTable(Table):
         hints = [found[1] for line in self.preamble[:1] if (found := re.fullmatch(r'"?sep=([^"])"?', line))]  # Excel's
         if self._request.delimiter in ("", '"', "\n", "\r"):
             raise ValueError(f"{self._request.delimiter!r} cannot be the delimiter")
+        wanted = () if self._request.header is False else self._request.columns
         unmarked = [line for line in lines if not MARKED.match(line)]
         tags = [line for line in (*self.preamble, *lines) if TAG.match(line)]
-        return self._request.delimiter or "".join(hints) or guess_delimiter(self.name, unmarked or tags, self._wanted)
-
-    @property
-    def _wanted(self) -> Any:
-        return () if self._request.header is False else self._request.columns
+        return self._request.delimiter or "".join(hints) or guess_delimiter(self.name, unmarked or tags, wanted)
 
     def _split(self, lines: list[str], first_line: int, splitter: Splitter) -> tuple[list[Row], list[int]]:
         """The rows that are not empty, and their lines."""
@@ -106,18 +103,14 @@ class TextTable(Table):
     def _lay_out(self, lines: list[str]) -> None:
         """Find the first row, the names and the width."""
         request, splitter, start = self._request, self._splitter, len(self.preamble)
-        # A first look, without any marked line, shows what a row is like. Then those lines can be judged.
-        self._sample, _ = self._split(lines[start:], start + 1, replace(splitter, is_comment=lambda *_: True))
-        below = self._sample[1:] or self._sample
-        self._rough_width = usual_width(below)
-        self._rough_numeric = [c for c, cells in enumerate(zip_longest(*below, fillvalue="")) if are_numbers(cells)]
-        tagged = [self._cells(line) for line in lines if TAG.match(line)]
-        self._has_tags = any(TAG.match(cell) for row in self._sample + tagged for cell in row[1:])
-        commented_names = self._commented_names()
-        while start and not commented_names and self._is_row(lines[start - 1], start, in_preamble=True):
+        unmarked, _ = self._split(lines[start:], start + 1, replace(splitter, is_comment=lambda *_: True))
+        comments = Comments(self.name, lines, unmarked, self._cells, request)
+        marked = [line for line in self.preamble if MARKED.match(line)]
+        commented_names = comments.names_in(marked[-1]) if marked else None
+        while start and not commented_names and not self.is_matrix and comments.is_row(lines[start - 1], start, True):
             start -= 1
         if request.comments is not False:
-            splitter.is_comment = lambda line, number: not self._is_row(line, number, in_preamble=False)
+            splitter.is_comment = lambda line, number: not comments.is_row(line, number)
         rows, numbers = self._split(lines[start:], start + 1, splitter)
         if not rows:
             self._first_line = start + 1
@@ -156,41 +149,6 @@ class TextTable(Table):
             self.width = len(self.names)
         self._splitter.width = self.width
         self._splitter.numeric = [column for column in range(min(self.width, 100)) if self.holds_numbers(column)]
-
-    def _commented_names(self) -> Row | None:
-        """The last comment, if it names the columns, as in SNAP's files and those of numpy.savetxt."""
-        comments = [line for line in self.preamble if MARKED.match(line)]
-        if not comments or not self._sample or self._request.header is False:
-            return None
-        names = self._cells(comments[-1].lstrip(" #%"))
-        if len(names) != usual_width(self._sample):
-            return None
-        if names_found(marked := self._cells(comments[-1]), self._wanted) > names_found(names, self._wanted):
-            return marked
-        is_named = names_found(names, self._wanted) or (has_usual_names(names) and not any(map(str.isdigit, names)))
-        return names if is_named else None
-
-    def _is_row(self, line: str, number: int, in_preamble: bool) -> bool:
-        """Whether a line that starts with # or % is data."""
-        request = self._request
-        if request.comments or not (MARKED if request.comments is False else TAG).match(line):
-            return False
-        cells = self._cells(line)
-        if request.is_key:
-            return request.is_key(cells[0])
-        if self._sample and not request.ragged and len(cells) != self._rough_width:
-            return False
-        if any(column < len(cells) and not are_numbers([cells[column]]) for column in self._rough_numeric):
-            return False
-        if request.comments is False or self._has_tags or any(map(TAG.match, cells[1:])):
-            return True
-        is_prose = self._splitter.delimiter == " " and not any(cell in row for row in self._sample for cell in cells)
-        if in_preamble and self._sample and is_prose and not self._rough_numeric:
-            return False
-        raise TableError(
-            f"{self.name}, line {number}: is {line!r:.60} a comment or a row? "
-            "Pass comments=True or False (--comments 1 or 0)"
-        )
 
     def _without_headers(self, block: str) -> str:
         if self._header_line is None or self._header_line + "\n" not in block:

@@ -10,7 +10,7 @@ from cw2v.arrays import Array, Key, PathLike
 from cw2v.corpus import CorpusLike, as_corpus
 from cw2v.errors import FormatError
 from cw2v.evaluation.analogies import AnalogyScore, evaluate_analogies
-from cw2v.evaluation.classification import ClassificationScore, evaluate_classification
+from cw2v.evaluation.classification import ClassificationScore, classifier, evaluate_classification
 from cw2v.evaluation.labels import Labels, as_labels
 from cw2v.evaluation.links import edge_vectors
 from cw2v.evaluation.next_item import NextItemScore, evaluate_next_item
@@ -94,6 +94,7 @@ class KeyedVectors(Queries):
         `labels` is a table of `key label label ...` rows, or a dict from keys to a label or a list of them. `label`
         and `key` choose among further columns. `header`, `quoted` and `comments` are as for edges.
         """
+        classifier()  # A missing extra is found before any question about the table.
         given = as_labels(labels, self.key_for, Request(delimiter=delimiter, encoding=encoding, **layout), key, label)
         keys = [key for key in given if key in self]
         coverage = len(keys) / max(1, len(given))
