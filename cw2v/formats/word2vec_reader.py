@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -117,6 +117,10 @@ def check_wide_rows(name: str, keys: list[bytes], size: int) -> None:
 
 
 def decode_keys(name: str, keys: list[bytes], encoding: str, errors: str) -> list[str]:
+    joined = b"\n".join(keys)
+    if encoding == "utf-8" and joined.count(b"\n") == len(keys) - 1:  # One call is faster than one for each key.
+        with suppress(UnicodeError):
+            return joined.decode().split("\n")
     texts: list[str] = []
     try:
         for key in keys:
@@ -176,7 +180,7 @@ def read_rows(
     else:
         keys, vectors = collect(name, text_rows(whole_lines(name, body), layout.size), layout.rows, limit)
         check_wide_rows(name, keys[:limit], layout.size)
-    texts = decode_keys(name, keys[:limit], encoding, errors)
+    texts = decode_keys(name, keys[:limit] if limit else keys, encoding, errors)
     if layout.rows is None:
         # Rows past the limit count too, since a vocabulary can start with a key such as 3.5.
         seen = texts + as_latin1(keys[len(texts) :])
@@ -206,6 +210,6 @@ def read_word2vec(
             keys, vectors = collect(name, parquet_rows(name, path, chain([head], blocks)), None, limit)
         else:
             keys, vectors = read_rows(name, head, blocks, binary, no_header, limit, encoding, errors)
-    keys = keys[:limit]
+    del keys[limit or len(keys) :]
     vectors.resize((len(keys), vectors.shape[1]), refcheck=False)
     return drop_duplicates(name, keys, vectors), vectors
