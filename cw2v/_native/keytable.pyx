@@ -20,6 +20,9 @@ import numpy as np
 cdef extern from "Python.h":
     bint PyUnicode_IS_ASCII(object text)
 
+cdef extern from "simd.h" nogil:
+    void prefer_huge_pages(void* memory, size_t size)
+
 cdef enum:
     AHEAD = 12  # A key's slot is prefetched this many keys before its turn.
     LONGEST_INTEGER = 24  # bytes, as a key
@@ -183,6 +186,7 @@ cdef class KeyTable:
                 raise OverflowError("more than 2**30 distinct keys")
         self.offsets = <int64_t*>resized(self.offsets, (mask // 8 * 5 + 2) * sizeof(int64_t))
         cdef Slot* slots = <Slot*>resized(NULL, (mask + 1) * sizeof(Slot))
+        prefer_huge_pages(slots, (mask + 1) * sizeof(Slot))
         memset(slots, 0xFF, (mask + 1) * sizeof(Slot))
         for i in range(self.mask + 1 if self.size else 0):
             if self.slots[i].id >= 0:

@@ -1,4 +1,4 @@
-/* The few primitives that Cython cannot spell: CPU detection, prefetching and a vector of LANES floats. */
+/* The few primitives that Cython cannot spell: CPU detection, hints on memory and a vector of LANES floats. */
 #ifndef CW2V_SIMD_H
 #define CW2V_SIMD_H
 
@@ -8,6 +8,20 @@
 #else
 #define cpu_has_avx2() 0
 #define cpu_has_avx512() 0
+#endif
+
+/* A table that is read at random misses the TLB far less on huge pages. It is only advice. */
+#if defined(__linux__)
+#include <stdint.h>
+#include <sys/mman.h>
+#endif
+#ifdef MADV_HUGEPAGE
+static inline void prefer_huge_pages(void *memory, size_t size) {
+    size_t skip = -(uintptr_t)memory % 4096;
+    if (size >= 1 << 22) madvise((char *)memory + skip, size - skip, MADV_HUGEPAGE);
+}
+#else
+#define prefer_huge_pages(memory, size)
 #endif
 
 #ifdef __GNUC__

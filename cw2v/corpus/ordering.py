@@ -161,11 +161,18 @@ def by_python(text: Any, format: str) -> Any:
 
 
 def stable_order(keys: Array) -> Array:
-    """A stable argsort. Where each key and its row fit in 63 bits, a plain sort of both is far faster."""
-    bits, lowest = len(keys).bit_length(), keys.min()
-    if keys.dtype.kind != "i" or (int(keys.max()) - int(lowest)).bit_length() + bits > 63:
+    """A stable argsort. Where each key and its row fit in 63 bits, a plain sort of both is far faster.
+
+    It overwrites `keys`.
+    """
+    bits = len(keys).bit_length()
+    if keys.dtype.kind != "i":
         return np.argsort(keys, kind="stable")
     codes = keys.astype(np.int64, copy=False)
+    while (int(codes.max()) - int(lowest := codes.min())).bit_length() + bits > 63:
+        if any((codes[block] // 1000 * 1000 != codes[block]).any() for block in row_blocks(len(codes), 1)):
+            return np.argsort(codes, kind="stable")
+        codes //= 1000  # Times in whole seconds are often stored as smaller units.
     for block in row_blocks(len(codes), 1):
         codes[block] = (codes[block] - lowest) << bits | np.arange(block.start, block.stop)
     codes.sort()

@@ -19,6 +19,7 @@ from cw2v.tables.cells import as_numpy, is_arrow_text, key_ids, plain
 from cw2v.tables.frames import as_cells
 from cw2v.tables.reader import find_gaps, only_rows
 from cw2v.tables.table import Cells, as_list, is_arrow
+from cw2v.threads import ordered_map
 
 SKIP_REMEDY = "pass skip_missing=True (--skip-missing) to leave such rows out"
 
@@ -110,8 +111,8 @@ def read_sequences(
                 f"{labels['item']} holds one item in each row: name the column that groups them, with group= (--group)"
             )
         else:
-            items.add(batch, batch.columns[0])
             groups.add(batch, as_group(batch.columns[1]))
+            items.add(batch, batch.columns[0])
             if order is not None:
                 times.add(batch, batch.columns[2])
     ids, ends = items.finish(), np.cumsum(np.concatenate(lengths))
@@ -120,10 +121,10 @@ def read_sequences(
         groups.table.clear()
         if order is not None:
             rows = stable_order(times.sort_keys())
-            ids, codes = ids[rows], codes[rows]
+            ids, codes = ordered_map(lambda values: values.take(rows), (ids, codes))
             del rows
         starts, grouped = positions_by_word(codes, np.ones(len(codes), dtype=np.uint8), count)
-        ids, ends = ids[grouped], starts[1:]
+        ids, ends = ids.take(grouped), starts[1:]
         del codes, grouped
     stream = np.insert(ids, ends, BREAK)
     for block in row_blocks(len(stream), 1):

@@ -28,10 +28,10 @@ class Adjacency:
                 pairs, weights = pairs[weights > 0], weights[weights > 0]
         sides = [(0, 1)] if directed else [(0, 1), (1, 0)]
         codes: Array = np.empty((len(sides), len(pairs)), dtype=np.int64)
-        for row, (source, target) in zip(codes, sides, strict=True):  # In place, since these arrays are the peak.
-            row[:] = pairs[:, source]
-            row <<= 32
-            row |= pairs[:, target]
+        for side, (source, target) in enumerate(sides):  # In place, since these arrays are the peak.
+            codes[side] = pairs[:, source]
+            codes[side] <<= 32
+            codes[side] |= pairs[:, target]
         codes = codes.ravel()
         weights = None if weights is None or not len(weights) else weights.take(codes.argsort(), mode="wrap")
         codes.sort()
@@ -45,7 +45,8 @@ class Adjacency:
                 weights = weights[is_first]
         rows = np.searchsorted(codes, np.arange(nodes + 1, dtype=np.int64) << 32)
         offsets = rows - np.searchsorted(np.flatnonzero(~is_first), rows)
-        return cls(offsets.astype(np.int64), codes.astype(np.int32)[is_first], weights, directed)
+        codes = codes.astype(np.int32)
+        return cls(offsets.astype(np.int64), codes[is_first], weights, directed)
 
     @property
     def nodes(self) -> int:
