@@ -1,7 +1,8 @@
-"""Builds the Cython extensions. The kernel is compiled once for each instruction set of the target CPU."""
+"""Builds the Cython extensions. The kernel and the scan are compiled for each instruction set of the target."""
 
 import os
 import platform
+import runpy
 import sys
 import sysconfig
 from pathlib import Path
@@ -16,31 +17,26 @@ SANITIZE = os.environ.get("CW2V_SANITIZE") == "1"
 SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"] if SANITIZE else []
 OPTIMIZATION = ["-Og", "-g1", "-fno-omit-frame-pointer"] if SANITIZE else ["-O3", "-g0"]
 
-# name: (floats in a vector, compiler flags)
-X86_KERNELS = {
-    "avx2": (8, ["-mavx2", "-mfma", "-mprfchw"]),
-    "avx512": (16, ["-mavx512f", "-mavx512vl", "-mfma", "-mprfchw"]),
-}
-ARM_KERNELS = {"neon": (4, [])}
+INSTRUCTION_SETS = runpy.run_path(str(NATIVE / "instruction_sets.py"))["INSTRUCTION_SETS"]
 
 # A Mac's Python may build for two CPUs at once, and no vector kernel suits both.
 if "universal2" in sysconfig.get_platform():
     os.environ.setdefault("ARCHFLAGS", f"-arch {platform.machine()}")
 
 
-def vector_kernels() -> dict[str, tuple[int, list[str]]]:
-    """MSVC has no vector types, so Windows gets the BLAS kernel alone, as do other CPUs."""
+def instruction_sets() -> list[str]:
+    """MSVC has no vector types, so Windows gets the BLAS build alone, as do other CPUs."""
     target = os.environ.get("ARCHFLAGS") or sysconfig.get_platform()
     x86, arm = "x86_64" in target, "arm64" in target or "aarch64" in target
     if sys.platform == "win32" or x86 == arm:
-        return {}
-    return X86_KERNELS if x86 else ARM_KERNELS
+        return []
+    return [name for name, (family, *_) in INSTRUCTION_SETS.items() if family == ("x86_64" if x86 else "arm")]
 
 
 def extension(name: str, flags: list[str]) -> Extension:
     common = [] if sys.platform == "win32" else [*OPTIMIZATION, "-fno-wrapv", "-fno-trapping-math", "-fno-math-errno"]
     return Extension(
-        f"cw2v._native.{name}",
+        f"cw2v._native.{name.replace('/', '.')}",
         [str(NATIVE / f"{name}.pyx")],
         include_dirs=[str(NATIVE)],
         depends=[str(NATIVE / "simd.h")],
@@ -49,15 +45,16 @@ def extension(name: str, flags: list[str]) -> Extension:
     )
 
 
-def vector_kernel(name: str, lanes: int, flags: list[str]) -> Extension:
+def vector_build(package: str, name: str) -> Extension:
+    _, lanes, flags = INSTRUCTION_SETS[name]
     # Forced inlining makes the tile sizes constants, which puts a tile's accumulators in registers.
     inline = "-DCYTHON_INLINE=inline __attribute__((always_inline))"
-    return extension(f"kernel_{name}", [*flags, f"-DLANES={lanes}", "-ffp-contract=fast", inline])
+    return extension(f"{package}/{name}", [*flags, f"-DLANES={lanes}", "-ffp-contract=fast", inline])
 
 
-optional = {f"kernel_{name}" for name in X86_KERNELS | ARM_KERNELS}
-extensions = [extension(path.stem, []) for path in sorted(NATIVE.glob("*.pyx")) if path.stem not in optional]
-extensions += [vector_kernel(name, *target) for name, target in vector_kernels().items()]
+extensions = [extension(path.stem, []) for path in sorted(NATIVE.glob("*.pyx"))]
+for package in ("kernel", "scan"):
+    extensions += [extension(f"{package}/blas", []), *(vector_build(package, name) for name in instruction_sets())]
 
 setup(
     ext_modules=cythonize(

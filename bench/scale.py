@@ -81,7 +81,8 @@ def paired_sentences(first_key: int, count: int) -> np.ndarray:
 def train_many_tokens() -> dict:
     """The last 200 keys occur only after token 2 ** 31."""
     from cw2v import Corpus, Word2Vec
-    from cw2v.corpus.stream import BREAK, StreamWriter
+    from cw2v._native.constants import BREAK
+    from cw2v.corpus.stream import StreamWriter
 
     writer, early, late = StreamWriter(), np.zeros((1 << 10, 1 << 10), dtype=int), paired_sentences(2, 100_000)
     for block, repeats in [(early, (1 << 11) + 1), (late, 1)]:

@@ -1,19 +1,19 @@
 """cw2v: vectors from text, item sequences and graphs."""
 
 from cw2v._version import VERSION as __version__
-from cw2v.callbacks import CallbackAny2Vec, StopTraining
 from cw2v.corpus import Corpus
 from cw2v.errors import CorpusError, DivergenceError, FormatError, RankError
 from cw2v.exact import ContextCounts, SoftmaxWord2Vec
 from cw2v.exact.page import explain
 from cw2v.graph import Graph
-from cw2v.model import Model
-from cw2v.node2vec import Node2Vec, evaluate_link_prediction
+from cw2v.models.base import Model
+from cw2v.models.node2vec import Node2Vec, evaluate_link_prediction
+from cw2v.models.word2vec import Word2Vec
 from cw2v.preparation import tokenize
 from cw2v.preparation.phrases import ENGLISH_CONNECTOR_WORDS, Phrases
-from cw2v.vectors import KeyedVectors
+from cw2v.training.callbacks import CallbackAny2Vec, StopTraining
+from cw2v.vectors.keyed_vectors import KeyedVectors
 from cw2v.vocabulary import Vocabulary
-from cw2v.word2vec import Word2Vec
 
 # gensim's names for what these do.
 LineSentence = PathLineSentences = Text8Corpus = Corpus.from_files

@@ -31,6 +31,7 @@ class Rule:
     low: float = 0
     high: float = math.inf
     special: tuple[Any, ...] = ()  # Values allowed outside the range.
+    fixed: str = ""  # It cannot change once a model is "made", or "counted".
 
     def check(self, name: str, value: Any) -> Any:
         """The value as a plain Python one."""
@@ -54,10 +55,17 @@ class Rule:
 
 
 def setting(
-    default: Any, kind: type, help: str, low: float = 0, high: float = math.inf, special: tuple[Any, ...] = ()
+    default: Any,
+    kind: type,
+    help: str,
+    low: float = 0,
+    high: float = math.inf,
+    special: tuple[Any, ...] = (),
+    fixed: str = "",
 ) -> Any:
-    special += (None,) if default is None else ()
-    return field(default=default, metadata={"rule": Rule(kind, help, low, high, special)})
+    if default is None:
+        special += (None,)
+    return field(default=default, metadata={"rule": Rule(kind, help, low, high, special, fixed)})
 
 
 def choice(help: str, *words: str) -> Any:
@@ -109,7 +117,7 @@ class Seeded(Settings):
 class Config(Seeded):
     """The settings of all training. `None` means that the value is chosen for you."""
 
-    vector_size: int = setting(100, int, "numbers in each vector", 1, 65_536)
+    vector_size: int = setting(100, int, "numbers in each vector", 1, 65_536, fixed="made")
     window: int | str = setting(
         5, int, "the farthest that a context word is from the centre; 'all' for baskets", 1, WIDEST, ("all",)
     )
@@ -133,6 +141,11 @@ class Config(Seeded):
         super().__post_init__()
         if not self.negative and not self.hs:
             raise ValueError("negative=0 with hs=0 leaves nothing to train: set negative above 0, or hs=1")
+
+    def binding(self) -> dict[str, Any]:
+        """Those that decide what is learnt, and not only how the work is done."""
+        free = ("workers", "batch_words", "compute_loss")
+        return {name: value for name, value in vars(self).items() if name not in free}
 
     @property
     def radius(self) -> int:
@@ -158,10 +171,12 @@ class PhraseConfig(Settings):
 class Word2VecConfig(Config):
     """The settings of `Word2Vec`."""
 
-    tokenize: int = setting(0, bool, "split raw text into words, dropping punctuation")
-    lowercase: int = setting(0, bool, "put all text in lower case")
-    phrases: int = setting(0, int, "find phrases and join them, in this many passes", 0, 10)
-    phrase_threshold: float = setting(PhraseConfig.threshold, float, "higher finds fewer phrases", 1e-9)
+    tokenize: int = setting(0, bool, "split raw text into words, dropping punctuation", fixed="counted")
+    lowercase: int = setting(0, bool, "put all text in lower case", fixed="counted")
+    phrases: int = setting(0, int, "find phrases and join them, in this many passes", 0, 10, fixed="counted")
+    phrase_threshold: float = setting(
+        PhraseConfig.threshold, float, "higher finds fewer phrases", 1e-9, fixed="counted"
+    )
 
 
 @dataclass(frozen=True)

@@ -1,99 +1,147 @@
-"""Which keys get a vector, and how often each has been seen."""
+"""The one owner of keys and their counts."""
 
 import copy
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from cw2v._native.keytable import KeyTable
-from cw2v.arrays import Array, Key
+from cw2v._util.arrays import Array, Key
+
+INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
+
+
+class Census(NamedTuple):
+    """Every token that has been counted, in order of first appearance."""
+
+    table: KeyTable
+    counts: Array
+    members: Array
+    """For each row of the vocabulary, its key's id in `table`."""
 
 
 class Vocabulary:
-    """The keys that have vectors, most frequent first, with their counts. It never changes in place.
+    """The keys that have vectors, in the order of their rows, with their counts if those are known.
 
-    It also remembers the counts of the keys that were too rare, so that they can enter in an update.
+    It also remembers the counts of the tokens that were too rare, so that they can enter in an update.
 
     >>> from cw2v import Corpus
     >>> corpus = Corpus([["b", "a", "a", "c", "b", "a"]])
-    >>> vocabulary = Vocabulary().counted(corpus.table, corpus.counts).admitted(min_count=2)
+    >>> vocabulary = Vocabulary().counted(corpus.table, corpus.counts, min_count=2)
     >>> vocabulary.keys, vocabulary.counts.tolist(), vocabulary.index("b"), "c" in vocabulary
     (['a', 'b'], [3, 2], 1, False)
     """
 
-    def __init__(
-        self, seen: KeyTable | None = None, seen_counts: Array | None = None, members: Array | None = None
-    ) -> None:
-        self.seen = KeyTable() if seen is None else seen
-        self.seen_counts = np.zeros(0, dtype=np.int64) if seen_counts is None else seen_counts
-        self.members = np.zeros(0, dtype=np.int64) if members is None else members
-        """For each row, its key's id in `seen`."""
+    def __init__(self, keys: Iterable[Key] = (), counts: Array | None = None) -> None:
+        self.keys: list[Key] = keys.tolist() if isinstance(keys, np.ndarray) else list(keys)
+        self.known_counts = counts
+        """None if nothing has been counted. Keys that were appended since have no entry."""
+        self._rare = Census(KeyTable(), np.zeros(0, dtype=np.int64), np.zeros(0, dtype=np.int64))  # 0 for a member.
 
-    @cached_property
-    def keys(self) -> list[Key]:
-        """In the order of their rows."""
-        return self.seen.keys(self.members)
+    @classmethod
+    def from_census(cls, census: Census) -> "Vocabulary":
+        vocabulary = cls(census.table.keys(census.members), census.counts[census.members])
+        vocabulary._rare = census._replace(counts=census.counts.copy())
+        vocabulary._rare.counts[census.members] = 0
+        return vocabulary
 
     @property
     def counts(self) -> Array:
         """How often each of `keys` has been seen."""
-        return self.seen_counts[self.members]
+        counts = np.zeros(0, dtype=np.int64) if self.known_counts is None else self.known_counts
+        return counts if len(counts) >= len(self) else np.pad(counts, (0, len(self) - len(counts)))
+
+    @property
+    def total(self) -> int:
+        """The tokens that have been counted, the rare ones too."""
+        return int(self.counts.sum() + self._rare.counts.sum())
 
     @cached_property
-    def _rows(self) -> dict[Key, int]:
+    def rows(self) -> dict[Key, int]:
         return dict(zip(self.keys, range(len(self)), strict=True))
 
     def index(self, key: Key) -> int:
         """The key's row."""
-        return self._rows[key]
+        return self.rows[key]
 
     def count(self, key: Key) -> int:
         """How often the key has been seen."""
-        return int(self.seen_counts[self.members[self.index(key)]])
+        return int(self.counts[self.index(key)])
 
     def __len__(self) -> int:
-        return len(self.members)
+        return len(self.keys)
 
     def __contains__(self, key: Key) -> bool:
-        return key in self._rows
+        return key in self.rows
 
     def __iter__(self) -> Iterator[Key]:
         return iter(self.keys)
 
     def __repr__(self) -> str:
-        return f"<Vocabulary: {len(self):,} keys, of {len(self.seen):,} seen>"
+        return f"<Vocabulary: {len(self):,} keys, and {np.count_nonzero(self._rare.counts):,} rare tokens>"
 
-    def counted(self, table: KeyTable, counts: Array) -> "Vocabulary":
-        """The same keys, with a corpus's counts added."""
-        if not len(self.seen):
-            return Vocabulary(table, counts)
-        seen = copy.copy(self.seen)
-        ids = seen.ids_of(table, add=True)
-        total = np.pad(self.seen_counts, (0, len(seen) - len(self.seen)))
-        total[ids] += counts
-        return Vocabulary(seen, total, self.members)
+    def append(self, keys: list[Key]) -> None:
+        self.rows.update(zip(keys, range(len(self), len(self) + len(keys)), strict=True))
+        self.keys += keys
 
-    def admitted(self, min_count: int, limit: int | None = None) -> "Vocabulary":
-        """With the keys that reach `min_count` appended, up to `limit` in all. Rows never move.
+    def census(self) -> Census:
+        """The keys and the rare tokens in one table, which must not be changed."""
+        table, counts, members = self._rare
+        if self.keys[: len(members)] != table.keys(members) or len(self.counts) != len(self):
+            raise ValueError(
+                "the keys of model.wv were removed, renamed or reordered, and no longer match the model; "
+                "model.wv.save still saves the vectors"
+            )
+        if len(self) > len(members):
+            table = copy.copy(table)
+            members = np.concatenate([members, table.add_keys(self.keys[len(members) :])])
+        counts = np.pad(counts, (0, len(table) - len(counts)))
+        counts[members] += self.counts
+        return Census(table, counts, members)
 
-        Equal counts keep their order of first appearance, so the result does not depend on spelling.
+    def counted(self, table: KeyTable, counts: Array, min_count: int, limit: int | None = None) -> "Vocabulary":
+        """A copy with more counts, and with the keys that now reach `min_count` appended, up to `limit` in all.
+
+        Rows never move. Equal counts keep their order of first appearance, so the result does not depend on spelling.
         """
-        eligible = self.seen_counts >= min_count
-        eligible[self.members] = False
-        new = np.flatnonzero(eligible)
-        new = new[np.argsort(-self.seen_counts[new], kind="stable")]
+        seen, total, members = self.census()
+        if len(seen):
+            ids = (seen := copy.copy(seen)).ids_of(table, add=True)
+            total = np.pad(total, (0, len(seen) - len(total)))
+            total[ids] += counts
+        else:
+            seen, total = table, counts
+        is_eligible = total >= min_count
+        is_eligible[members] = False
+        new = np.flatnonzero(is_eligible)
+        new = new[np.argsort(-total[new], kind="stable")]
         room = None if limit is None else max(0, limit - len(self))
-        return Vocabulary(self.seen, self.seen_counts, np.concatenate([self.members, new[:room]]))
-
-    def extended(self, keys: Iterable[Key]) -> "Vocabulary":
-        """With these new keys appended, whatever their counts."""
-        seen = copy.copy(self.seen)
-        members = np.concatenate([self.members, seen.add_keys(keys)])
-        return Vocabulary(seen, np.pad(self.seen_counts, (0, len(seen) - len(self.seen))), members)
+        return Vocabulary.from_census(Census(seen, total, np.concatenate([members, new[:room]])))
 
     def rows_of(self, table: KeyTable) -> Array:
         """The row of each key of a corpus, or -1 where it has none."""
-        rows = np.full(len(self.seen) + 1, -1, dtype=np.int32)
-        rows[self.members] = np.arange(len(self))
-        return rows[:-1] if table is self.seen else rows[self.seen.ids_of(table)]
+        seen, _, members = self._rare if len(self._rare.members) == len(self) else self.census()
+        rows = np.full(len(seen) + 1, -1, dtype=np.int32)
+        rows[members] = np.arange(len(self))
+        return rows[:-1] if table is seen else rows[seen.ids_of(table)]
+
+    def respelt(self, table: KeyTable) -> list[Key] | None:
+        """A table's keys as they are spelt here, where 7 may be "7" or the reverse; or None if none changes.
+
+        An id that is new takes the type that most keys have.
+        """
+        integers = sum(type(key) is int for key in self.keys)
+        if not len(self) or not (integers or table.has_literals()):
+            return None
+        keys, is_changed = table.keys(), False
+        for place in np.flatnonzero(self._rare.table.ids_of(table) < 0).tolist():
+            key = keys[place]
+            is_numeral = type(key) is str and INTEGER.fullmatch(key)
+            twin = int(key) if is_numeral else str(key) if type(key) is int else key
+            is_usual = (type(twin) is int) == (2 * integers > len(self))
+            if twin is not key and key not in self and (twin in self or is_usual):
+                keys[place], is_changed = twin, True
+        return keys if is_changed else None

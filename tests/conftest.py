@@ -13,7 +13,8 @@ from hypothesis import settings
 from samples import topic_sentences
 
 import cw2v
-from cw2v.kernels import available_kernels
+from cw2v._native.builds import available_kernels
+from cw2v.training.workers import Workers
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -125,5 +126,20 @@ def splitter(request, monkeypatch):
     """Has each library split tables of text, whole and in many blocks."""
     monkeypatch.setattr("cw2v.tables.text.arrow_is_worthwhile", lambda is_large: "arrow" in request.param)
     if "small" in request.param:
-        monkeypatch.setattr("cw2v.files.BLOCK", 64)
+        monkeypatch.setattr("cw2v._util.files.BLOCK", 64)
         monkeypatch.setattr("cw2v.tables.text.BLOCK", 600)
+
+
+@pytest.fixture
+def threads_used(monkeypatch):
+    """Lets a small run have all its workers, and lists how many threads each run starts."""
+    started, enter = [], Workers.__enter__
+
+    def counting(self):
+        enter(self)
+        started.append(self._threads)
+        return self
+
+    monkeypatch.setattr("cw2v.training.tuning.BATCHES_EACH", 1)
+    monkeypatch.setattr(Workers, "__enter__", counting)
+    return started

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from cw2v import Word2Vec
-from cw2v.kernels import chosen_kernel
+from cw2v._native.builds import chosen_kernel
 
 BAD = {
     "window": [0, 2.5, "5", None],

@@ -27,10 +27,12 @@ def test_a_zip_with_a_bad_index_is_named(tmp_path, signature, offset, damage):
         Corpus.from_files(path)
 
 
-@pytest.mark.parametrize("name", ["history", "mean_degree", "frozen"])
+@pytest.mark.parametrize("name", ["history", "numbers", "frozen"])
 def test_a_models_bad_figures_are_refused(model, tmp_path, name):
     epoch = type(model.history[0])("low", 1, 1, 1, 1.0)
-    setattr(model._state, name, {"history": [epoch], "mean_degree": np.nan, "frozen": np.array([-1])}[name])
+    setattr(
+        model._state, name, {"history": [epoch], "numbers": {"mean_degree": np.nan}, "frozen": np.array([-1])}[name]
+    )
     model.save(tmp_path / "m")
     with pytest.raises(FormatError, match="damaged"):
         Model.load(tmp_path / "m")

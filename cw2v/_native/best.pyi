@@ -1,4 +1,4 @@
-from cw2v.arrays import Array
+from cw2v._util.arrays import Array
 
 def keep_best(scores: Array, first_row: int, best: Array, best_rows: Array) -> None: ...
 def keep_best_answers(

@@ -1,4 +1,4 @@
-from cw2v.arrays import Array
+from cw2v._util.arrays import Array
 
 def positions_by_word(ids: Array, is_centre: Array, words: int) -> tuple[Array, Array]: ...
 def count_neighbours(

@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int32_t, int64_t
 
-from cw2v._native.tile cimport prefetch_read
+from cw2v._native.prefetch cimport prefetch_read
 
 import numpy as np
 

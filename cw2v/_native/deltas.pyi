@@ -1,4 +1,4 @@
-from cw2v.arrays import Array
+from cw2v._util.arrays import Array
 
 def take_deltas(weights: Array, base: Array, rows: Array, out: Array) -> None: ...
 def apply_deltas(

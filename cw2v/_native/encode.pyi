@@ -1,7 +1,7 @@
 from collections.abc import Callable, Iterable
 
 from cw2v._native.keytable import KeyTable
-from cw2v.arrays import Array
+from cw2v._util.arrays import Array
 
 def encode_text(text: bytes, table: KeyTable, keep_blank_lines: bool = False) -> Array: ...
 def encode_sentences(sentences: Iterable[object], table: KeyTable, emit: Callable[[Array], None]) -> None: ...

@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t, int64_t
 
 from cw2v._native.keytable cimport KeyTable
-from cw2v._native.stream cimport BREAK
+from cw2v._native.constants cimport BREAK
 
 from collections.abc import Iterable
 

@@ -8,10 +8,10 @@ cimport cython
 from cpython.unicode cimport PyUnicode_AsEncodedString, PyUnicode_AsUTF8AndSize, PyUnicode_DecodeUTF8
 from libc.stdint cimport uint16_t
 from libc.stdlib cimport free, realloc
-from libc.string cimport memcmp, memcpy, memset
+from libc.string cimport memchr, memcmp, memcpy, memset
 
 from cw2v._native.sampling cimport scramble
-from cw2v._native.tile cimport prefetch_read
+from cw2v._native.prefetch cimport prefetch_read
 
 import ast
 
@@ -305,6 +305,10 @@ cdef class KeyTable:
                 raise IndexError(i)
             keys.append(key_object(self.text + self.offsets[i], self.offsets[i + 1] - self.offsets[i]))
         return keys
+
+    def has_literals(self):
+        """Whether any key is not a string."""
+        return memchr(self.text, LITERAL, self.offsets[self.size]) != NULL
 
     def short_hashes(self):
         """Sixteen bits for each key, from the end of the hash that does not choose its slot."""

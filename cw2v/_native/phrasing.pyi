@@ -1,7 +1,7 @@
 from collections.abc import Iterable
 
 from cw2v._native.keytable import KeyTable
-from cw2v.arrays import Array
+from cw2v._util.arrays import Array
 
 def count_candidates(
     ids: Array, word_counts: Array, is_connector: Array, min_count: int

@@ -7,7 +7,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t
 
 from cw2v._native.keytable cimport KeyTable
-from cw2v._native.stream cimport BREAK
+from cw2v._native.constants cimport BREAK
 
 import numpy as np
 

@@ -3,7 +3,8 @@
 from libc.string cimport memcpy, memset
 from scipy.linalg.cython_blas cimport saxpy, sdot
 
-from cw2v._native.tile cimport LINE, prefetch_row
+from cw2v._native.constants cimport LINE
+from cw2v._native.prefetch cimport prefetch_row
 
 cdef enum:
     PART = 256  # Floats of a row that are updated at once.

@@ -3,7 +3,8 @@
 # Every function is inlined, with `n` a constant, so the small arrays of `vec` live in registers.
 # Loops run past `size` to the end of a vector, into the zeros that pad each row.
 
-from cw2v._native.tile cimport LINE, TILE_OUTPUTS, prefetch
+from cw2v._native.constants cimport LINE, TILE_OUTPUTS
+from cw2v._native.prefetch cimport prefetch
 
 cdef extern from "simd.h" nogil:
     enum: LANES

@@ -1,4 +1,4 @@
-from cw2v.arrays import Array
+from cw2v._util.arrays import Array
 
 def parse_text(text: bytes, size: int) -> tuple[list[bytes], Array, bytes | None]: ...
 def parse_binary(

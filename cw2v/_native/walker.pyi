@@ -1,4 +1,4 @@
-from cw2v.arrays import Array
+from cw2v._util.arrays import Array
 
 class Walker:
     def __init__(

@@ -14,7 +14,7 @@ from libc.math cimport fabs
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 from cw2v._native.sampling cimport AliasSlot, below, draw, fill_alias, next_random, substream
-from cw2v._native.stream cimport BREAK
+from cw2v._native.constants cimport BREAK
 
 import numpy as np
 

@@ -10,12 +10,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import NoReturn
 
+from cw2v._util.signals import unwinding
 from cw2v._version import VERSION
 from cw2v.cli import demo, evaluate, explain, export, graph, info, phrases, plot, query, train
 from cw2v.cli.common import describe, say
 from cw2v.cli.resuming import program_words
 from cw2v.errors import RankError
-from cw2v.signals import unwinding
 
 
 class Parser(argparse.ArgumentParser):

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
-from cw2v.arrays import Key, PathLike
+from cw2v._util.arrays import Key, PathLike
+from cw2v._util.atomic import check_writable
+from cw2v._util.files import text_lines
+from cw2v._util.overlap import check_apart
+from cw2v._util.stderr import STDERR
+from cw2v._util.text import aligned
 from cw2v.config import Settings
-from cw2v.files import text_lines
-from cw2v.overlap import check_apart
-from cw2v.saving import check_writable
-from cw2v.stderr import STDERR
-from cw2v.text import aligned
-from cw2v.vectors import KeyedVectors
+from cw2v.vectors.keyed_vectors import KeyedVectors
 
 SWITCHES = {"tokenize", "lowercase"}
 MAY_BE_BARE = {"phrases", "positional"}

@@ -4,6 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
+from cw2v._util.files import find_files
 from cw2v.cli.common import (
     add_command,
     add_json,
@@ -14,9 +15,8 @@ from cw2v.cli.common import (
     print_table,
 )
 from cw2v.cli.tables import TOLD, add_columns, add_label_columns, layout, read_corpus
-from cw2v.files import find_files
 from cw2v.tables.sources import table_files
-from cw2v.vectors import KeyedVectors
+from cw2v.vectors.keyed_vectors import KeyedVectors
 
 
 def register(commands: Any) -> None:

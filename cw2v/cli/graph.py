@@ -20,7 +20,7 @@ from cw2v.cli.tables import TOLD, add_flag, add_layout, layout
 from cw2v.config import Node2VecConfig, Settings, WalkConfig
 from cw2v.corpus.stream import check_sentences_path
 from cw2v.graph import Graph
-from cw2v.node2vec import Node2Vec, evaluate_link_prediction
+from cw2v.models.node2vec import Node2Vec, evaluate_link_prediction
 
 
 def register(commands: Any) -> None:

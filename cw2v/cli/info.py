@@ -4,11 +4,11 @@ import platform
 from argparse import Namespace
 from typing import Any
 
+from cw2v._native.builds import available_kernels, chosen_kernel
+from cw2v._util.threads import available_cpus
 from cw2v._version import VERSION
 from cw2v.cli.common import add_command, add_json, add_vectors, load_vectors, print_json, print_table
 from cw2v.formats.model_file import is_model_file, reading_model_file
-from cw2v.kernels import available_kernels, chosen_kernel
-from cw2v.threads import available_cpus
 
 
 def register(commands: Any) -> None:

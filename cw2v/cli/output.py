@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from cw2v.arrays import PathLike
+from cw2v._util.arrays import PathLike
 from cw2v.cli.common import check_output
 from cw2v.formats.endings import VECTOR_FORMATS, vector_format
 from cw2v.formats.table_writer import load_arrow
-from cw2v.model import Model
-from cw2v.vectors import KeyedVectors
+from cw2v.models.base import Model
+from cw2v.vectors.keyed_vectors import KeyedVectors
 
 
 def add_replace_spaces(parser: ArgumentParser) -> None:

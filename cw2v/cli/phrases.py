@@ -3,6 +3,7 @@
 from argparse import Namespace
 from typing import Any
 
+from cw2v._util.files import find_files
 from cw2v.cli.common import (
     add_command,
     add_encoding,
@@ -18,7 +19,6 @@ from cw2v.cli.common import (
 from cw2v.cli.tables import add_columns, read_corpus
 from cw2v.config import PhraseConfig, Word2VecConfig
 from cw2v.corpus.stream import check_sentences_path
-from cw2v.files import find_files
 from cw2v.preparation import prepared, text_steps
 from cw2v.preparation.phrases import ENGLISH_CONNECTOR_WORDS, Phrases
 

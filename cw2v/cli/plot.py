@@ -3,7 +3,7 @@
 from argparse import Namespace
 from typing import Any
 
-from cw2v.arrays import Key
+from cw2v._util.arrays import Key
 from cw2v.cli.common import add_command, add_vectors, check_output, load_vectors, positive, say, typed_key
 from cw2v.cli.tables import add_label_columns, add_layout, layout
 from cw2v.evaluation.labels import as_labels
@@ -11,7 +11,7 @@ from cw2v.formats.model_file import reading_model_file
 from cw2v.plots import check_plot_path, draw
 from cw2v.plots.charts import MOST_POINTS, loss_chart
 from cw2v.tables import Request
-from cw2v.vectors import KeyedVectors
+from cw2v.vectors.keyed_vectors import KeyedVectors
 
 
 def register(commands: Any) -> None:

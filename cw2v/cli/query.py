@@ -13,7 +13,7 @@ from cw2v.cli.common import (
     print_table,
     typed_key,
 )
-from cw2v.vectors.queries import Ranking
+from cw2v.vectors.keyed_vectors import Ranking
 
 
 def register(commands: Any) -> None:

@@ -16,16 +16,16 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from cw2v._util.arrays import PathLike
+from cw2v._util.atomic import remove_leftovers
+from cw2v._util.files import find_files
+from cw2v._util.group import Group
+from cw2v._util.overlap import would_read
+from cw2v._util.signals import STOPS, HeldSignals, Stopped
 from cw2v._version import VERSION
-from cw2v.arrays import PathLike
 from cw2v.cli.common import describe, say
 from cw2v.config import Config
-from cw2v.files import find_files
 from cw2v.formats.model_file import reading_model_file
-from cw2v.overlap import would_read
-from cw2v.ranks import Ranks
-from cw2v.saving import remove_leftovers
-from cw2v.signals import STOPS, HeldSignals, Stopped
 from cw2v.training.checkpoint import Checkpoint, Snapshot
 from cw2v.training.state import State
 
@@ -94,9 +94,9 @@ def stopped_runs(first: Path) -> dict[Path, Origin]:
 class CommandCheckpoint(Checkpoint):
     """The file that --checkpoint names, or else an automatic one, which only a stop writes and success removes."""
 
-    def __init__(self, options: Namespace, ranks: Ranks, inputs: Sequence[PathLike]) -> None:
+    def __init__(self, options: Namespace, ranks: Group, inputs: Sequence[PathLike]) -> None:
         super().__init__(options.checkpoint, options.checkpoint_every, options.resume)
-        self._options, self._ranks = options, ranks
+        self._options, self._group = options, ranks
         self._named = self.path
         self._first_name = first_name(options.output, vars(options).get("corpus", inputs))
         facts = list(file_facts(inputs))
@@ -111,7 +111,7 @@ class CommandCheckpoint(Checkpoint):
         if self.path is None:
             self.is_automatic = True
             self._take_over(runs)
-        elif self.position and (origin := Origin.of(self.path)):
+        elif self.saved and (origin := Origin.of(self.path)):
             self.is_automatic, self._arguments = True, origin.arguments
         for path, origin in runs.items():
             if self.path and path.resolve() != self.path.resolve():
@@ -123,7 +123,7 @@ class CommandCheckpoint(Checkpoint):
         path = next((path for path, origin in runs.items() if origin.arguments == self._arguments), None)
         can_resume = path is not None and self._inputs is not None and runs[path].inputs == self._inputs
         self.path = path or free_name(self._first_name)
-        if all(self._ranks.gather(can_resume)):
+        if all(self._group.gather(can_resume)):
             self._read(self.path, resume=True)
             say(f"this command was stopped before, and goes on from {path}; to start again, delete that file")
         elif path:
@@ -133,47 +133,42 @@ class CommandCheckpoint(Checkpoint):
 
     @property
     def is_worth_saving(self) -> bool:
-        if not self.is_automatic or self.position:
+        if not self.is_automatic or self.saved:
             return True
         return time.monotonic() - self.started_at >= WORTH_SAVING
 
-    def resumed_state(self, state: State, config: Config, schedule: dict[str, Any]) -> State | None:
-        if self.is_automatic and self.position and len(state.history) > self.position.schedule.first_epoch:
+    def resumed_state(self, state: State, config: Config, given: dict[str, Any]) -> State | None:
+        if self.is_automatic and self.saved and len(state.history) > self.plan.schedule.first_epoch:
             raise ValueError(
                 f"the model has been trained since the run in {self.path} stopped, and resuming would undo that: "
                 "run the command without --checkpoint and --resume"
             )
-        return super().resumed_state(state, config, schedule)
+        return super().resumed_state(state, config, given)
 
     def is_due(self) -> bool:
-        return (not self.is_automatic or self.position is not None) and super().is_due()
+        return (not self.is_automatic or bool(self.saved)) and super().is_due()
 
-    def finish(self, snapshot: Snapshot, ranks: Ranks) -> None:
+    def finish(self, snapshot: Snapshot) -> None:
         self._last = snapshot
         if not self.is_automatic:
-            super().finish(snapshot, ranks)
+            super().finish(snapshot)
 
-    def _write(self, snapshot: Snapshot) -> None:
+    def _write(self, snapshot: Snapshot, **more: Any) -> None:
         if self.is_automatic:
             path = self.path = self._own_file() or free_name(self._first_name)
-            origin = Origin(path.name, self._arguments, self._inputs)
-            snapshot = snapshot._replace(description=snapshot.description | {"origin": asdict(origin)})
-        super()._write(snapshot)
-        self._holds_end = snapshot.position.is_finished
+            more["origin"] = asdict(Origin(path.name, self._arguments, self._inputs))
+        super()._write(snapshot, **more)
+        self._holds_end = snapshot.cursor.is_at_end(snapshot.plan)
 
     def _own_file(self) -> Path | None:
         """Looked at afresh, since another file may have taken the name during the run."""
         origin = self.path and Origin.of(self.path)
         return self.path if origin and origin.arguments == self._arguments else None
 
-    def _write_on_stop(self, snapshot: Snapshot) -> None:
-        if self.is_worth_saving:
-            super()._write_on_stop(snapshot)
-
     def _announce(self) -> None:
         self._is_settled = self._options.is_saved = True
         pipes = f"send the same data through {' and '.join(self._pipes)} again, and " if self._pipes else ""
-        launcher = " (with the launcher and options that you used)" if self._ranks.size > 1 else ""
+        launcher = " (with the launcher and options that you used)" if self._group.size > 1 else ""
         say(f"cw2v: the run is saved in {self.path}. To resume it, {pipes}run{launcher}:")
         say(self._command(self._options.arguments, None if self.path == self._named else self.path))
 
@@ -182,14 +177,14 @@ class CommandCheckpoint(Checkpoint):
         if "--resume" not in arguments:
             added.append("--resume")
         end = arguments.index("--") if "--" in arguments else len(arguments)
-        launcher = ["mpiexec", "-n", str(self._ranks.size)] if self._ranks.size > 1 else []
+        launcher = ["mpiexec", "-n", str(self._group.size)] if self._group.size > 1 else []
         words = [*launcher, *self._options.program, *arguments[:end], *added, *arguments[end:]]
         return "  " + (subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words))
 
     def rescue(self, error: BaseException) -> None:
         """Keep a finished run whose output was not written, and name the checkpoint of one stopped between saves."""
         is_stop = isinstance(error, KeyboardInterrupt | Stopped)
-        if self._is_settled or self._ranks.rank > 0 or not self.is_worth_saving or not (is_stop or self._last):
+        if self._is_settled or self._group.rank > 0 or not self.is_worth_saving or not (is_stop or self._last):
             return
         with HeldSignals(*STOPS, patient=False):
             try:

@@ -8,17 +8,18 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from types import SimpleNamespace
 from typing import Any
 
-from cw2v.arrays import PathLike
+from cw2v._native.builds import chosen_kernel
+from cw2v._util.arrays import PathLike
+from cw2v._util.atomic import check_writable, remove_leftovers
+from cw2v._util.extras import needs_extra
+from cw2v._util.group import Group
+from cw2v._util.overlap import check_apart
+from cw2v._util.signals import STOPS, HeldSignals, unwinding
 from cw2v.cli.common import say
 from cw2v.cli.output import Output, add_replace_spaces
 from cw2v.cli.resuming import CommandCheckpoint
-from cw2v.extras import needs_extra
-from cw2v.kernels import chosen_kernel
-from cw2v.model import Model
-from cw2v.overlap import check_apart
-from cw2v.ranks import Ranks, world
-from cw2v.saving import check_writable, remove_leftovers
-from cw2v.signals import STOPS, HeldSignals, unwinding
+from cw2v.distributed.ranks import Ranks, world
+from cw2v.models.base import Model
 from cw2v.training.checkpoint import EVERY
 
 
@@ -37,7 +38,7 @@ def add_running(parser: ArgumentParser) -> None:
 class Job:
     """One command's training."""
 
-    def __init__(self, options: Namespace, ranks: Ranks, inputs: list[PathLike], base: PathLike | None = None) -> None:
+    def __init__(self, options: Namespace, ranks: Group, inputs: list[PathLike], base: PathLike | None = None) -> None:
         """The output may replace `base`, the model that is updated, but none of `inputs`."""
         self.comm = ranks.comm
         self._options, self._ranks = options, ranks
@@ -50,7 +51,7 @@ class Job:
         ranks.gather(None)
         self._checkpoint = CommandCheckpoint(options, ranks, [*inputs, *filter(None, [base])])
         self.saving: dict[str, Any] = {"checkpoint": self._checkpoint}
-        if ranks.rank == 0 and (options.resume or self._checkpoint.position):
+        if ranks.rank == 0 and (options.resume or self._checkpoint.saved):
             for path in self._output.paths:
                 remove_leftovers(check_writable(path))
 
@@ -72,16 +73,27 @@ class Job:
             if self._ranks.rank == 0 and not self._output.holds_model:
                 self._output.check_keys(model.wv)
                 say(f"{self._output} will hold only the vectors: for a model that can be updated, use a .cw2v name")
-            objectives = ["hierarchical softmax"] * model.hs + ["negative sampling"] * bool(model.negative)
+            objectives = [
+                name
+                for name, used in (("hierarchical softmax", model.hs), ("negative sampling", model.negative))
+                if used
+            ]
+            if tokens := getattr(model, "corpus_total_words", 0):
+                say(f"{tokens:,} tokens in {model.corpus_count:,} sentences; {len(model.wv):,} keys get a vector")
             say(
                 f"{'skip-gram' if model.sg else 'CBOW'} with {' and '.join(objectives)}: alpha {model.alpha:g}, "
                 f"epochs {model.epochs}, workers {model.workers}, kernel {chosen_kernel()}"
                 + (f", ranks {self._ranks.size}" if self.comm is not None else "")
             )
             started, read_before = time.perf_counter(), tokens_read(model)
-            if position := self._checkpoint.position:
-                read_before += position.totals.tokens_read
-                say("the checkpoint's run is finished" if position.is_finished else f"resuming in {position}")
+            if self._checkpoint.saved:
+                plan, cursor = self._checkpoint.plan, self._checkpoint.cursor
+                read_before += cursor.totals.tokens_read
+                say(
+                    "the checkpoint's run is finished"
+                    if cursor.is_at_end(plan)
+                    else f"resuming in {cursor.place(plan)}"
+                )
             elif self._options.resume:
                 say(f"there is no {self._options.checkpoint} yet, so the run starts from its beginning")
 
@@ -111,10 +123,10 @@ def tokens_read(model: Model) -> int:
 
 
 @contextmanager
-def on_all_ranks(options: Namespace) -> Iterator[Ranks]:
+def on_all_ranks(options: Namespace) -> Iterator[Group]:
     """With --mpi, a failure on one rank ends them all. Rank 0 does the talking, for their errors too."""
     with needs_extra("mpi"):
-        ranks = Ranks(world() if options.mpi else None)
+        ranks = Ranks(world()) if options.mpi else Group()
     if ranks.rank == 0:
         with ranks.together():
             yield ranks

@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+from cw2v._util.files import Decoding, find_files
 from cw2v.cli.common import decoding
 from cw2v.corpus import Corpus, as_corpus
-from cw2v.files import Decoding, find_files
 from cw2v.tables.sources import is_table_file
 
 TOLD = "(default: told from the file)"

@@ -1,9 +1,11 @@
 """Commands that train on a corpus."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from typing import Any
 
-from cw2v.arrays import Key
+from cw2v._util.arrays import Key
+from cw2v._util.files import find_files
 from cw2v.cli.common import (
     add_command,
     add_encoding,
@@ -14,15 +16,13 @@ from cw2v.cli.common import (
     listed_keys,
     print_json,
     print_table,
-    say,
 )
 from cw2v.cli.running import Job, add_running, on_all_ranks
 from cw2v.cli.tables import add_columns, corpus_source
 from cw2v.config import Config, Word2VecConfig
-from cw2v.files import find_files
-from cw2v.training.report import UpdateReport
-from cw2v.vectors import KeyedVectors
-from cw2v.word2vec import Word2Vec
+from cw2v.models.report import UpdateReport
+from cw2v.models.word2vec import Word2Vec
+from cw2v.vectors.keyed_vectors import KeyedVectors
 
 UPDATE_SETTINGS = ("alpha", "min_alpha", "epochs", "workers")
 
@@ -61,10 +61,7 @@ def train(options: Namespace) -> None:
         settings = job.saving | given_settings(options, Word2VecConfig)
         model = Word2Vec(pretrained=options.pretrained, comm=job.comm, **settings)
         model.freeze(keys_to_freeze(model.wv, options))
-        model.build_vocab(corpus_source(options.corpus, options), **decoding(options))
-        size = f"{model.corpus_total_words:,} tokens in {model.corpus_count:,} sentences"
-        say(f"{size}; {len(model.wv):,} keys get a vector")
-        job.train_and_save(model, model.train)
+        job.train_and_save(model, partial(model.train, corpus_source(options.corpus, options), **decoding(options)))
 
 
 def update(options: Namespace) -> None:
@@ -74,13 +71,12 @@ def update(options: Namespace) -> None:
         job = Job(options, ranks, [*files], options.model)
         model = Word2Vec.load(options.model)
         given, saved = given_settings(options, Config), model.config
-        frozen = keys_to_freeze(model.wv, options)
-        model.comm = job.comm
+        saved.changed(**given)  # A bad value is found before the corpus is read.
+        model.comm, model.config = job.comm, saved.changed(workers=given.pop("workers", saved.workers))
+        given |= {"freeze": keys_to_freeze(model.wv, options)} | decoding(options) | job.saving
 
         def run(callbacks: list[Any]) -> UpdateReport:
-            model.config = saved.changed(**given)
-            source = corpus_source(options.corpus, options)
-            report = model.update(source, freeze=frozen, callbacks=callbacks, **decoding(options), **job.saving)
+            report = model.update(corpus_source(options.corpus, options), callbacks=callbacks, **given)
             model.config = saved  # The options apply to this update alone.
             return report
 
@@ -90,7 +86,7 @@ def update(options: Namespace) -> None:
 def print_report(report: UpdateReport, options: Namespace) -> None:
     if options.json:
         return print_json({"new_keys": report.new_keys, "moved": [{"key": k, "distance": d} for k, d in report.moved]})
-    more = ["..."] * (len(report.new_keys) > 10)
+    more = ["..."] if len(report.new_keys) > 10 else []
     moved = [f"{key} ({distance:.2f})" for key, distance in report.moved[:10]]
     lists = {f"{len(report.new_keys):,} new keys": report.new_keys[:10] + more, "moved most": moved}
     print_table([(name, ", ".join(map(str, keys))) for name, keys in lists.items()], "<<")

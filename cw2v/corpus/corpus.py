@@ -9,16 +9,17 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
+from cw2v._native.constants import BREAK
 from cw2v._native.encode import encode_sentences
 from cw2v._native.keytable import KeyTable
-from cw2v.arrays import Array, Key, PathLike, checksum, row_blocks
+from cw2v._util.arrays import Array, Key, PathLike, checksum, row_blocks
+from cw2v._util.extras import needs_extra
+from cw2v._util.files import UTF8, Decoding, find_files, text_blocks
+from cw2v._util.spool import Spool
 from cw2v.corpus.parts import Part
-from cw2v.corpus.stream import BREAK, StreamWriter, sentences_of, whole_sentences, write_sentences
+from cw2v.corpus.stream import StreamWriter, sentences_of, whole_sentences, write_sentences
 from cw2v.corpus.text_files import encode_texts, whole_tokens
 from cw2v.errors import CorpusError
-from cw2v.extras import needs_extra
-from cw2v.files import UTF8, Decoding, find_files, text_blocks
-from cw2v.spool import Spool
 from cw2v.tables import Column, Request
 
 TEXT_FILE = re.compile(r"[^\n]*\S\.(txt|text|md|rst|html?|csv|tsv|jsonl?|log|gz|bz2|xz|zip)", re.IGNORECASE)
@@ -182,7 +183,7 @@ class Corpus:
         """A copy with these keys in place of those of `table`. Equal ones merge."""
         writer = StreamWriter()
         writer.append_copy(self.ids, writer.table.add_keys(keys))
-        return self.from_stream(writer)
+        return self.__new__(type(self))._adopt(writer.finish(), self.steps)
 
     def save(self, path: PathLike, *, replace_spaces: str | None = None) -> None:
         """Write a sentence on each line, with spaces between its tokens."""

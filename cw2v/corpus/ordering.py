@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cw2v.arrays import Array, row_blocks
+from cw2v._util.arrays import Array, row_blocks
 from cw2v.errors import TableError
 from cw2v.tables import Batch
 from cw2v.tables.cells import as_numpy, is_arrow_text, plain

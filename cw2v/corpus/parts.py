@@ -1,7 +1,7 @@
 """A corpus in parts, each with a table of its own, and exact counting across them in bounded memory.
 
 A long tail of rare tokens would fill any table. So a full table is filed on disk, sorted by a hash of its keys,
-and an empty one takes over. Counts are then added up for one range of hashes at a time, over all parts and ranks.
+and an empty one takes over. Tally are then added up for one range of hashes at a time, over all parts and ranks.
 """
 
 from dataclasses import dataclass
@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cw2v._native.keytable import KeyTable
-from cw2v.arrays import Array, equal_part
-from cw2v.ranks import Ranks
+from cw2v._util.arrays import Array, equal_part
+from cw2v._util.group import Group
 
 TABLE_BUDGET = 1 << 26  # Bytes of one table.
 HASHES = 1 << 16
@@ -80,7 +80,7 @@ def added(tallies: list[Tally]) -> tuple[KeyTable, Array, Array]:
 
 
 def count_keys(
-    parts: list[Part], ranks: Ranks, min_count: int, limit: int | None, known: KeyTable
+    parts: list[Part], ranks: Group, min_count: int, limit: int | None, known: KeyTable
 ) -> tuple[KeyTable, Array]:
     """The keys of every rank's parts, in order of first appearance, and their exact counts.
 

@@ -4,17 +4,16 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from cw2v._native.constants import BREAK
 from cw2v._native.encode import tally
 from cw2v._native.keytable import KeyTable
-from cw2v.arrays import Array, Key, PathLike, row_blocks
+from cw2v._util.arrays import Array, Key, PathLike, row_blocks
+from cw2v._util.atomic import writing
+from cw2v._util.spool import Spool
 from cw2v.corpus import parts
 from cw2v.corpus.parts import FiledKeys, Part
 from cw2v.formats.endings import check_ending
 from cw2v.formats.word2vec_writer import spell_keys
-from cw2v.saving import writing
-from cw2v.spool import Spool
-
-BREAK = -1
 
 
 class StreamWriter:

@@ -8,18 +8,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cw2v._native.constants import BREAK
 from cw2v._native.cooccurrence import positions_by_word
 from cw2v._native.keytable import KeyTable
-from cw2v.arrays import Array, row_blocks
+from cw2v._util.arrays import Array, row_blocks
+from cw2v._util.threads import ordered_map
 from cw2v.corpus.ordering import OrderColumn, stable_order
-from cw2v.corpus.stream import BREAK, StreamWriter
+from cw2v.corpus.stream import StreamWriter
 from cw2v.errors import TableError
 from cw2v.tables import Batch, Column, Request, TableReader, Widths
 from cw2v.tables.cells import as_numpy, is_arrow_text, key_ids, plain
 from cw2v.tables.frames import as_cells
 from cw2v.tables.reader import find_gaps, only_rows
 from cw2v.tables.table import Cells, as_list, is_arrow
-from cw2v.threads import ordered_map
 
 SKIP_REMEDY = "pass skip_missing=True (--skip-missing) to leave such rows out"
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from cw2v._native.constants import BREAK
 from cw2v._native.encode import encode_text
 from cw2v._native.keytable import KeyTable
-from cw2v.arrays import Array
-from cw2v.corpus.stream import BREAK, StreamWriter
+from cw2v._util.arrays import Array
+from cw2v._util.threads import ordered_map
+from cw2v.corpus.stream import StreamWriter
 from cw2v.errors import CorpusError
-from cw2v.threads import ordered_map
 
 # In characters:
 LONGEST_TOKEN = 1 << 20

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cw2v.arrays import Array, Key, PathLike
+from cw2v._util.arrays import Array, Key, PathLike
 from cw2v.evaluation.analogy_file import read_questions
 from cw2v.evaluation.lookup import Lookup, composed
-from cw2v.search import answer_analogies
+from cw2v.vectors.search import answer_analogies
 
 MULTIPLIES = {"3cosadd": False, "most_similar": False, "3cosmul": True, "most_similar_cosmul": True}
 

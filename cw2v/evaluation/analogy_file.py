@@ -4,9 +4,9 @@ import csv
 import re
 from contextlib import suppress
 
-from cw2v.arrays import PathLike
+from cw2v._util.arrays import PathLike
+from cw2v._util.files import text_lines
 from cw2v.errors import FormatError
-from cw2v.files import text_lines
 
 STEMS = ("word", "term", "column", "col", "v")
 HEADERS = [

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cw2v.arrays import Array
-from cw2v.extras import needs_extra
+from cw2v._util.arrays import Array
+from cw2v._util.extras import needs_extra
 
 
 class ClassificationScore(NamedTuple):

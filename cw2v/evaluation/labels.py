@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any, TypeAlias
 
-from cw2v.arrays import Key
+from cw2v._util.arrays import Key
 from cw2v.errors import TableError
 from cw2v.tables import Column, Request, Table, TableReader
 from cw2v.tables.frames import is_frame

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cw2v.arrays import Array
+from cw2v._util.arrays import Array
+from cw2v._util.extras import needs_extra
 from cw2v.evaluation.classification import check_fraction, logistic_scores
-from cw2v.extras import needs_extra
 from cw2v.graph import Graph
 
 OPERATORS: dict[str, Callable[[Array, Array], Array]] = {

@@ -3,7 +3,7 @@
 import unicodedata
 from itertools import combinations
 
-from cw2v.arrays import Key
+from cw2v._util.arrays import Key
 
 
 def composed(text: str) -> str:

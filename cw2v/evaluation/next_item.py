@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cw2v.arrays import Array, row_blocks
-from cw2v.corpus.stream import BREAK
-from cw2v.search import nearest_rows
+from cw2v._native.constants import BREAK
+from cw2v._util.arrays import Array, row_blocks
+from cw2v.vectors.search import nearest_rows
 
 
 class NextItemScore(NamedTuple):

@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cw2v.arrays import Array, Key
+from cw2v._util.arrays import Array, Key
 from cw2v.evaluation.lookup import Lookup
 from cw2v.evaluation.pair_table import read_pairs
-from cw2v.search import unit
 from cw2v.tables import Column, Request
+from cw2v.vectors.search import unit
 
 
 class Correlation(NamedTuple):

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from cw2v.arrays import Array, Key
+from cw2v._native.constants import BREAK
+from cw2v._util.arrays import Array, Key
 from cw2v.corpus import CorpusLike, as_corpus
-from cw2v.corpus.stream import BREAK
 from cw2v.errors import CorpusError
 from cw2v.exact.config import CountConfig
 from cw2v.exact.table import Contexts, CountTable
 from cw2v.exact.windows import Windows, check_cells
-from cw2v.vectors import KeyedVectors
+from cw2v.vectors.keyed_vectors import KeyedVectors
 
 
 class ContextCounts:

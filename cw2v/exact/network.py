@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from cw2v.arrays import Array, row_blocks
+from cw2v._util.arrays import Array, row_blocks
 
 
 @dataclass(frozen=True)

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from cw2v.arrays import Array, PathLike
+from cw2v._util.arrays import Array, PathLike
+from cw2v._util.atomic import check_writable, writing
+from cw2v._util.extras import needs_extra
+from cw2v._util.text import printable
 from cw2v.corpus import CorpusLike, as_corpus
 from cw2v.exact.softmax import SoftmaxWord2Vec, Step
 from cw2v.exact.table import CountTable, label
-from cw2v.extras import needs_extra
 from cw2v.formats.endings import check_ending
 from cw2v.plots.charts import Chart, Series, loss_chart, project
-from cw2v.saving import check_writable, writing
-from cw2v.text import printable
 
 MOST_WORDS = 500
 SHOWN = 20  # Rows or columns of a table, and units of a layer.

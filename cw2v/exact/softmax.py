@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cw2v.arrays import Array, PathLike
+from cw2v._util.arrays import Array, PathLike
 from cw2v.corpus import CorpusLike, as_corpus
 from cw2v.errors import CorpusError, DivergenceError
 from cw2v.exact.config import CountConfig, SoftmaxConfig
@@ -16,7 +16,7 @@ from cw2v.exact.table import place
 from cw2v.exact.windows import check_cells
 from cw2v.plots import draw
 from cw2v.plots.charts import loss_chart
-from cw2v.vectors import KeyedVectors
+from cw2v.vectors.keyed_vectors import KeyedVectors
 
 MOST_WORDS = 10_000
 FIRST_ALPHA = 0.5

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from cw2v.arrays import Array, Key
+from cw2v._util.arrays import Array, Key
+from cw2v._util.text import aligned
 from cw2v.errors import UnknownKeyError
 from cw2v.exact.windows import check_cells
-from cw2v.text import aligned
 
 PRINTED = 30, 14  # rows, columns
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from cw2v._native.cooccurrence import count_neighbours, positions_by_word
 from cw2v._native.keytable import KeyTable
-from cw2v.arrays import Array, row_blocks
+from cw2v._util.arrays import Array, row_blocks
+from cw2v._util.threads import ordered_map
 from cw2v.errors import CorpusError
-from cw2v.threads import ordered_map
 
 MOST_CELLS = 1_000_000_000
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from pathlib import PurePath
 
-from cw2v.arrays import PathLike
-from cw2v.files import OPENERS, content_suffix
+from cw2v._util.arrays import PathLike
+from cw2v._util.files import OPENERS, content_suffix
 
 VECTOR_FORMATS = {
     ".cw2v": "cw2v",

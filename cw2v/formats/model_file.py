@@ -14,10 +14,10 @@ import safetensors
 import safetensors.numpy
 
 from cw2v._native.keytable import pack_keys, unpack_keys
-from cw2v.arrays import Array, PathLike, checksum
+from cw2v._util.arrays import Array, PathLike, checksum
+from cw2v._util.atomic import replacing
 from cw2v.errors import FormatError
 from cw2v.formats.endings import check_cw2v_name
-from cw2v.saving import replacing
 
 VERSION = 1
 DTYPES = {"F32": "<f4", "I64": "<i8", "U8": "u1"}

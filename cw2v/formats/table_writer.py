@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from cw2v.arrays import Array, Key, PathLike, row_blocks
-from cw2v.extras import needs_extra
-from cw2v.files import content_suffix
+from cw2v._util.arrays import Array, Key, PathLike, row_blocks
+from cw2v._util.atomic import replacing, writing
+from cw2v._util.extras import needs_extra
+from cw2v._util.files import content_suffix
 from cw2v.formats.endings import check_compression
 from cw2v.formats.word2vec_writer import write_rows
-from cw2v.saving import replacing, writing
 
 COLUMNS = ("key", "rank", "neighbor", "similarity")
 DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}

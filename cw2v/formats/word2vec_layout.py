@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from cw2v._native.vector_rows import parse_text
-from cw2v.arrays import Array, Key, first_bad_row
+from cw2v._util.arrays import Array, Key, first_bad_row
 from cw2v.errors import FormatError
 
 MOST_ROWS = 2**31 - 1

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from cw2v._util.files import is_plain_file
 from cw2v.errors import FormatError
-from cw2v.files import is_plain_file
 from cw2v.formats.table_writer import load_arrow
 from cw2v.formats.word2vec_layout import BadRow, Rows, finite_rows
 

@@ -10,9 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from cw2v._native.vector_rows import parse_binary, parse_text
-from cw2v.arrays import Array, Key, PathLike, row_blocks
+from cw2v._util.arrays import Array, Key, PathLike, row_blocks
+from cw2v._util.files import Decoding, open_members, text_blocks, unpacking
+from cw2v._util.threads import ordered_map
 from cw2v.errors import FormatError
-from cw2v.files import Decoding, open_members, text_blocks, unpacking
 from cw2v.formats.word2vec_columns import detect_table
 from cw2v.formats.word2vec_layout import (
     BYTE_ORDER_MARK,
@@ -28,7 +29,6 @@ from cw2v.formats.word2vec_layout import (
 )
 from cw2v.formats.word2vec_parquet import SIGNATURE, parquet_rows
 from cw2v.formats.word2vec_table import table_keys, table_rows, unquoted
-from cw2v.threads import ordered_map
 
 BLOCK = 1 << 21  # bytes, which hold any one row
 LONGEST_BINARY_ROW = 1 << 21  # bytes

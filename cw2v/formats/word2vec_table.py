@@ -7,11 +7,11 @@ from functools import partial
 from itertools import chain, islice
 
 from cw2v._native.vector_rows import parse_text
-from cw2v.arrays import Array, Key
+from cw2v._util.arrays import Array, Key
+from cw2v._util.threads import ordered_map
 from cw2v.formats.table_writer import unguarded
 from cw2v.formats.word2vec_columns import Table, trimmed
 from cw2v.formats.word2vec_layout import BadRow, Rows, is_quoted
-from cw2v.threads import ordered_map
 
 BATCH = 1 << 17  # values
 LONGEST_LINE = 1 << 22  # bytes

@@ -8,10 +8,10 @@ import numpy as np
 
 from cw2v._native.keytable import pack_keys
 from cw2v._native.vector_rows import format_rows
-from cw2v.arrays import Array, Key, PathLike, first_bad_row, row_blocks
+from cw2v._util.arrays import Array, Key, PathLike, first_bad_row, row_blocks
+from cw2v._util.atomic import check_writable, writing
+from cw2v._util.threads import ordered_map
 from cw2v.formats.word2vec_layout import HEADER, are_quoted, are_values
-from cw2v.saving import check_writable, writing
-from cw2v.threads import ordered_map
 
 
 def spell_keys(keys: list[Key], separators: str, replacement: str | None) -> list[str]:

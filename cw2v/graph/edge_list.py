@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from cw2v._native.keytable import KeyTable
+from cw2v._util.spool import Spool
 from cw2v.errors import TableError
 from cw2v.graph.columns import USE_ADJLIST, Asked, choose_columns, seem_two_sided
 from cw2v.graph.edges import Edges
 from cw2v.graph.matrix_market import read_matrix
-from cw2v.spool import Spool
 from cw2v.tables import Request, TableReader, Widths
 from cw2v.tables.cells import key_ids
 from cw2v.tables.numbers import Numbers

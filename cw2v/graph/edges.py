@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cw2v._native.keytable import KeyTable, from_packed
-from cw2v.arrays import Array, Key, row_blocks
+from cw2v._util.arrays import Array, Key, row_blocks
 
 
 @dataclass(frozen=True)

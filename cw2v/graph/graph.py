@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from cw2v._native.keytable import KeyTable
-from cw2v.arrays import Array, Key
+from cw2v._util.arrays import Array, Key
 from cw2v.config import WalkConfig
 from cw2v.errors import CorpusError
 from cw2v.graph.columns import Asked
@@ -172,6 +172,11 @@ class Graph:
         pairs, weights = self.adjacency.edges()
         values = [1.0] * len(pairs) if weights is None else weights.tolist()
         return [(self.nodes[a], self.nodes[b], value) for (a, b), value in zip(pairs.tolist(), values, strict=True)]
+
+    def renamed(self, keys: list[Key]) -> Self:
+        """A copy with these keys in place of `nodes`. Equal ones merge."""
+        table, (pairs, weights) = KeyTable(), self.adjacency.edges()
+        return type(self)(table, table.add_keys(keys)[pairs], weights, self.directed)
 
     def walks(
         self,

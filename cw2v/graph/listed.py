@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from cw2v._native.keytable import KeyTable
-from cw2v.arrays import Array, Key
+from cw2v._util.arrays import Array, Key
 from cw2v.errors import CorpusError
 from cw2v.graph.edges import Edges
 

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from cw2v._native.keytable import KeyTable
-from cw2v.arrays import Array
+from cw2v._util.arrays import Array
 from cw2v.errors import TableError
 from cw2v.graph.edges import Edges
 from cw2v.tables import TableReader, Widths

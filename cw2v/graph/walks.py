@@ -7,11 +7,11 @@ import numpy as np
 from cw2v._native.encode import tally
 from cw2v._native.keytable import KeyTable
 from cw2v._native.walker import Walker
-from cw2v.arrays import Array, Key, PathLike, checksum, row_blocks
+from cw2v._util.arrays import Array, Key, PathLike, checksum, row_blocks
+from cw2v._util.threads import ordered_map
 from cw2v.config import WalkConfig
 from cw2v.corpus.stream import sentences_of, write_sentences
 from cw2v.graph.csr import Adjacency
-from cw2v.threads import ordered_map
 
 
 class Walks:

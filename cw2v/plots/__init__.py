@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from cw2v.arrays import PathLike
-from cw2v.extras import needs_extra
+from cw2v._util.arrays import PathLike
+from cw2v._util.atomic import check_writable, replacing
+from cw2v._util.extras import needs_extra
 from cw2v.plots.charts import Chart
-from cw2v.saving import check_writable, replacing
 
 SUFFIXES = (".png", ".svg", ".pdf", ".html")
 

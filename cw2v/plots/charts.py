@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from cw2v.arrays import Array
-from cw2v.extras import needs_extra
-from cw2v.search import unit
+from cw2v._util.arrays import Array
+from cw2v._util.extras import needs_extra
+from cw2v.vectors.search import unit
 
 MOST_POINTS = {"pca": 200_000, "tsne": 50_000}
 MOST_LABELS = 150  # More cannot be read. A web page still names each point under the pointer.

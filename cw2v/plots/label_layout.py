@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cw2v.arrays import Array
+from cw2v._util.arrays import Array
 
 DIRECTIONS = np.array([(0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1)], dtype=float)
 GAPS = np.array([5, 16, 30, 48, 70, 100])  # pixels between a point and its label

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from cw2v.arrays import Array, Key
+from cw2v._util.arrays import Array, Key
 from cw2v.corpus import Corpus
 from cw2v.preparation.phrase_table import PhraseTable
 from cw2v.preparation.words import Lowercase, Tokenize

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from cw2v._native.constants import BREAK
 from cw2v._native.keytable import KeyTable
 from cw2v._native.phrasing import Matcher, count_candidates
-from cw2v.arrays import Array, Key
+from cw2v._util.arrays import Array, Key
 from cw2v.config import PhraseConfig
 from cw2v.corpus import Corpus
-from cw2v.corpus.stream import BREAK, StreamWriter, whole_sentences
+from cw2v.corpus.stream import StreamWriter, whole_sentences
 
 
 @dataclass

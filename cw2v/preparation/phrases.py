@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import chain, islice
 from typing import Any, NamedTuple, Self
 
-from cw2v.arrays import Key, PathLike
+from cw2v._util.arrays import Key, PathLike
 from cw2v.config import PhraseConfig
 from cw2v.corpus import Corpus, CorpusLike, as_corpus
 from cw2v.errors import CorpusError, FormatError

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from cw2v._native.constants import BREAK
 from cw2v._native.encode import encode_text, expand
 from cw2v._native.words import separate_words
-from cw2v.arrays import Key, row_blocks
+from cw2v._util.arrays import Key, row_blocks
 from cw2v.corpus import Corpus
-from cw2v.corpus.stream import BREAK, StreamWriter
+from cw2v.corpus.stream import StreamWriter
 
 
 def separated(lines: Iterable[str]) -> bytes:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cw2v._native.keytable import KeyTable
-from cw2v.arrays import Array
+from cw2v._util.arrays import Array
 from cw2v.tables.table import Batch, Cells, as_list, is_arrow
 
 

@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from cw2v._util.files import content_suffix
 from cw2v.errors import TableError
-from cw2v.files import content_suffix
 from cw2v.tables.header import TITLES, names_found
 from cw2v.tables.table import Column
 

@@ -7,9 +7,9 @@ from typing import IO, Any
 
 import numpy as np
 
-from cw2v.arrays import row_blocks
+from cw2v._util.arrays import row_blocks
+from cw2v._util.extras import needs_extra
 from cw2v.errors import TableError
-from cw2v.extras import needs_extra
 from cw2v.tables.cells import arrow_is_worthwhile, is_arrow_text, plain, with_gaps
 from cw2v.tables.table import SAMPLE, Batch, Cells, Table, Widths, as_list, is_arrow
 

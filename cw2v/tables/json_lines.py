@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from cw2v._util.threads import ordered_map
 from cw2v.errors import TableError
 from cw2v.tables.cells import arrow_is_worthwhile
 from cw2v.tables.frames import Frame, as_cells, open_frame, sample_rows
 from cw2v.tables.table import SAMPLE, Batch, Cells, Table, Widths
 from cw2v.tables.text import whole_lines
-from cw2v.threads import ordered_map
 
 
 def open_json(name: str, pieces: Iterator[str]) -> Table:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cw2v.arrays import Array
+from cw2v._util.arrays import Array
 from cw2v.errors import TableError
 from cw2v.tables.cells import as_numpy, is_arrow_text, packed
 from cw2v.tables.table import SAMPLE, Batch, Cells, as_list

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from cw2v.arrays import Array
+from cw2v._util.arrays import Array
+from cw2v._util.text import counted
 from cw2v.errors import TableError
 from cw2v.tables.cells import gap_mask, kept
 from cw2v.tables.sources import Partition, find_tables
 from cw2v.tables.table import Batch, Column, Request, Table, Widths, as_list
 from cw2v.tables.text import HEADER_REMEDY
-from cw2v.text import counted
 
 logger = logging.getLogger("cw2v.tables")
 

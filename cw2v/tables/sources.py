@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import IO, Any
 from urllib.parse import unquote
 
+from cw2v._util.files import Decoding, content_suffix, decoded_blocks, find_files, open_members, unpacking
 from cw2v.errors import TableError
-from cw2v.files import Decoding, content_suffix, decoded_blocks, find_files, open_members, unpacking
 from cw2v.tables.frames import BY_SIGNATURE, open_frame
 from cw2v.tables.json_lines import open_json
 from cw2v.tables.table import Request, Table

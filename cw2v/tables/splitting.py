@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from cw2v.arrays import Array
+from cw2v._util.arrays import Array
 from cw2v.errors import TableError
 
 LONGEST_ROW = 1 << 24  # characters

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from cw2v._util.files import content_suffix
+from cw2v._util.threads import ordered_map
 from cw2v.errors import TableError
-from cw2v.files import content_suffix
 from cw2v.tables.cells import arrow_is_worthwhile, with_gaps
 from cw2v.tables.comments import TAG, Comments
 from cw2v.tables.delimiter import guess_delimiter
@@ -19,7 +20,6 @@ from cw2v.tables.networkx import edge_delimiter, without_dicts
 from cw2v.tables.splitting import LONGEST_ROW, MARKED, Rows, Splitter
 from cw2v.tables.table import SAMPLE, Batch, Request, Table, Widths
 from cw2v.tables.words import NO_VALUE, are_numbers, count_up
-from cw2v.threads import ordered_map
 
 BLOCK = 1 << 20  # characters
 PREAMBLE = re.compile(rf'(?:(?:{MARKED.pattern}.*|"?sep=."?|```\w*|[ \t;,]*)\n)*+')

@@ -1,43 +1,38 @@
-"""Checkpoints: model files that also hold the position of a run."""
+"""Checkpoints: model files that also hold a run's plan and cursor."""
 
 import logging
 import math
 import time
 import warnings
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from cw2v.arrays import PathLike, checksum
+from cw2v._util.arrays import PathLike, checksum
+from cw2v._util.atomic import check_writable, remove_leftovers
+from cw2v._util.group import Group
+from cw2v._util.overlap import check_apart, named_paths
 from cw2v.config import Config, Rule
 from cw2v.formats.endings import check_cw2v_name
 from cw2v.formats.model_file import is_model_file, reading_model_file
-from cw2v.overlap import check_apart, named_paths
-from cw2v.ranks import Ranks
-from cw2v.saving import check_writable, remove_leftovers
-from cw2v.training.position import Position
-from cw2v.training.state import State
+from cw2v.training.plan import Cursor, Plan, from_json, to_json
+from cw2v.training.state import State, read_rows
 
 EVERY = 600.0  # seconds
-FREE_SETTINGS = {"workers", "batch_words", "compute_loss"}
 
 logger = logging.getLogger("cw2v")
-
-
-def binding_settings(config: Config) -> dict[str, Any]:
-    """Those that decide what is learnt, and not only how the work is done."""
-    return {name: value for name, value in vars(config).items() if name not in FREE_SETTINGS}
 
 
 class Snapshot(NamedTuple):
     """What a checkpoint holds."""
 
     state: State
-    description: dict[str, Any]
-    position: Position
+    config: Config
+    plan: Plan
+    cursor: Cursor
 
 
 class Checkpoint:
@@ -49,16 +44,14 @@ class Checkpoint:
         if resume and checkpoint is None:
             raise ValueError("resume needs the file to go on from: give checkpoint= (--checkpoint)")
         self.path = None if checkpoint is None else check_writable(checkpoint)
-        self.settings: dict[str, Any] = {}
-        """Those of the run to be resumed, if there is one."""
-        self.position: Position | None = None
-        self.kind = ""
-        self._every = Rule(float, "").check("checkpoint_every", checkpoint_every)
+        self.saved: dict[str, Any] = {}
+        """The description of the run to be resumed, if there is one. `plan` and `cursor` are then its own."""
         self.is_automatic = False
         """Whether nobody asked for it. Then it must cost nothing until the run is stopped."""
         self.is_on_disk = False
         """Whether the file holds this run."""
         self.started_at = self._saved_at = math.inf
+        self._every = Rule(float, "").check("checkpoint_every", checkpoint_every)
         if self.path and checkpoint is not None:
             if self.path.exists() and self.path.stat().st_size:
                 self._read(checkpoint, resume)  # One that exists keeps its name, whatever the ending.
@@ -66,98 +59,105 @@ class Checkpoint:
                 check_cw2v_name(checkpoint)
 
     def _read(self, checkpoint: PathLike, resume: bool) -> None:
-        position = None
+        saved = {}
         if is_model_file(checkpoint):
             with reading_model_file(checkpoint) as file:
                 if "run" in file.description:
-                    position, settings = Position.from_json(file.description["run"]), dict(file.description["config"])
-                    self.kind = file.description["kind"]
-        if position is None:
+                    self.plan, self.cursor = from_json(file.description["run"])
+                    saved = file.description | {"config": dict(file.description["config"])}
+        if not saved:
             raise FileExistsError(f"{checkpoint} exists, and is not a checkpoint: name another file")
         if resume:
-            self.position, self.settings, self.is_on_disk = position, settings, True
-        elif not position.is_finished:
+            self.saved, self.is_on_disk = saved, True
+        elif not self.cursor.is_at_end(self.plan):
             raise FileExistsError(
-                f"{checkpoint} holds a run that stopped in {position}: "
+                f"{checkpoint} holds a run that stopped in {self.cursor.place(self.plan)}: "
                 "go on with resume=True (--resume), or delete it to start again"
             )
 
-    def check_kind(self, kind: str) -> None:
-        if self.position and self.kind != kind:
-            raise ValueError(f"{self.path} is the checkpoint of a {self.kind}, not of a {kind}")
-
-    def check_apart(self, data: object) -> None:
+    def attach(self, kind: str, group: Group, data: object) -> None:
+        """Check that it can serve this kind of model, on these ranks and this data."""
+        self._kind, self._group = kind, group
+        if self.saved and self.saved["kind"] != kind:
+            raise ValueError(f"{self.path} is the checkpoint of a {self.saved['kind']}, not of a {kind}")
+        if not group.agree((self.path is None, self.saved.get("run"))):
+            raise ValueError(f"the ranks do not see the same checkpoint, {self.path}: put it on a shared disk")
         if self.path and not self.is_automatic:
             check_apart(self.path, named_paths(data))
 
-    def resumed_state(self, state: State, config: Config, schedule: dict[str, Any]) -> State | None:
-        """The model to go on with, unless the present one, its settings or the call's schedule contradict it."""
-        if self.position is None or self.path is None:
+    def resumed_state(self, state: State, config: Config, given: dict[str, Any]) -> State | None:
+        """The model to go on with, unless the present one, its settings or the `given` schedule contradict it."""
+        if not self.saved or self.path is None:
             return None
-        for name, value in (binding_settings(config) | schedule).items():
-            theirs = getattr(self.position.schedule, name, self.settings.get(name))
-            is_as_before = name not in schedule and value == self.settings.get(name)
-            if value != theirs and not is_as_before:
+        schedule, settings = self.plan.schedule, self.saved["config"]
+        for name, value in (config.binding() | given).items():
+            saved = settings.get(name, getattr(type(config), name))
+            theirs = getattr(schedule, name, saved)
+            if value != theirs and (name in given or value != saved):
                 raise ValueError(f"{self.path} is of a run with {name}={theirs!r}, not {value!r}: resume with the same")
         with reading_model_file(self.path) as file:
             resumed = State.from_file(file, config.vector_size)
+            frozen = read_rows(file, "run.frozen", len(resumed.wv)) if "run.frozen" in file else resumed.frozen
         if resumed.wv.index_to_key[: len(state.wv)] != state.wv.index_to_key:
             raise ValueError(f"{self.path} is of a different corpus or model, with other keys: resume with the same")
-        if len(state.history) > self.position.schedule.first_epoch + self.position.schedule.epochs:
+        if len(state.history) > schedule.first_epoch + schedule.epochs:
             raise ValueError(f"this model has trained past the run in {self.path}, and resuming would undo that")
-        if self.position.is_finished and len(state.history) >= len(resumed.history):
-            warnings.warn(f"the run in {self.path} is finished: to train further, leave out resume", stacklevel=5)
+        if self.cursor.is_at_end(self.plan) and len(state.history) >= len(resumed.history):
+            warnings.warn(f"the run in {self.path} is finished: to train further, leave out resume", stacklevel=4)
+        self.plan = replace(self.plan, frozen=frozen)
+        resumed.frozen = state.frozen if len(state.wv) else resumed.frozen
         return resumed
 
-    def start(self, planned: Position, ranks: Ranks, fingerprint: Callable[[], int]) -> Position:
-        """Where the run starts: as planned, or as saved. `fingerprint` gives a checksum of this rank's data."""
-        self._data = cache(lambda: checksum([np.array(ranks.gather(fingerprint()))]))
-        if self.path and (self.position or not self.is_automatic or ranks.size > 1):  # Rank 0 cannot get it alone.
-            planned.data = self._data()
-        saved = self.position or planned
-        if saved.ranks != planned.ranks:
-            raise ValueError(f"{self.path} is of a run on {saved.ranks} ranks, not {planned.ranks}: use as many")
-        if saved.data != planned.data:
+    def start(self, plan: Plan, fingerprint: Callable[[], int]) -> tuple[Plan, Cursor] | None:
+        """The saved run, if there is one. `fingerprint` gives a checksum of this rank's data."""
+        self._data = cache(lambda: checksum([np.array(self._group.gather(fingerprint()))]))
+        if self.path and (not self.is_automatic or plan.ranks > 1):  # Rank 0 cannot get it alone.
+            self._data()
+        if self.saved and self.plan.ranks != plan.ranks:
+            raise ValueError(f"{self.path} is of a run on {self.plan.ranks} ranks, not {plan.ranks}: use as many")
+        if self.saved and self.saved["run"].get("data") != self._data():
             raise ValueError(f"{self.path} is of a run on a different corpus or graph: resume with the same data")
-        if self.path and ranks.rank == 0:
+        if self.path and self._group.rank == 0:
             remove_leftovers(self.path)
         self.started_at = self._saved_at = time.monotonic()
-        return saved
+        return (self.plan, replace(self.cursor)) if self.saved else None
 
     def is_due(self) -> bool:
         return self.path is not None and time.monotonic() - self._saved_at >= self._every
 
-    def save(self, snapshot: Snapshot, ranks: Ranks) -> None:
+    def save(self, snapshot: Snapshot) -> None:
         """A failure is only a warning, since ending the run for it would lose more."""
         if self.path is None:
             return
-        if ranks.rank == 0:
+        if self._group.rank == 0:
             try:
                 self._write(snapshot)
             except Exception as error:
                 logger.warning("could not save the checkpoint %s, but the run goes on: %s", self.path, error)
-        ranks.gather(None)
+        self._group.gather(None)
         self._saved_at = time.monotonic()
 
-    def finish(self, snapshot: Snapshot, ranks: Ranks) -> None:
-        self.save(snapshot, ranks)
+    def finish(self, snapshot: Snapshot) -> None:
+        self.save(snapshot)
 
-    def stop(self, snapshot: Snapshot, ranks: Ranks) -> None:
+    def stop(self, snapshot: Snapshot) -> None:
         """Save a run that a signal is about to end. There is no next time, so a failure is an error."""
-        if self.path and ranks.rank == 0:
-            self._write_on_stop(snapshot)
-        ranks.gather(None)
+        if self.path and self._group.rank == 0 and self.is_worth_saving:
+            self._write(snapshot)
+            self._announce()
+        self._group.gather(None)
 
-    def _write_on_stop(self, snapshot: Snapshot) -> None:
-        self._write(snapshot)
-        self._announce()
+    @property
+    def is_worth_saving(self) -> bool:
+        return True
 
     def _announce(self) -> None:
         logger.warning("saved the run to %s: go on with resume=True (--resume)", self.path)
 
-    def _write(self, snapshot: Snapshot) -> None:
+    def _write(self, snapshot: Snapshot, **more: Any) -> None:
         assert self.path
-        run = asdict(snapshot.position) | {"data": self._data()}
-        snapshot.state.save(self.path, snapshot.description | {"run": run})
+        run = to_json(snapshot.plan, snapshot.cursor) | {"data": self._data()}
+        description = {"kind": self._kind, "config": vars(snapshot.config), "run": run, **more}
+        snapshot.state.save(self.path, description, {"run.frozen": snapshot.plan.frozen})
         self.is_on_disk = True
         logger.info("saved the checkpoint %s", self.path)

@@ -3,8 +3,8 @@
 import sys
 from typing import Any
 
-from cw2v.stderr import STDERR
-from cw2v.training.position import Position
+from cw2v._util.stderr import STDERR
+from cw2v.training.plan import Cursor, Plan
 
 
 def someone_is_watching() -> bool:
@@ -14,8 +14,8 @@ def someone_is_watching() -> bool:
 class Progress:
     """Shows rate, loss and time left on stderr. With `show=None`, only on a terminal or in a notebook."""
 
-    def __init__(self, start: Position, epoch_tokens: int, show: bool | None) -> None:
-        self._epochs = start.schedule.epochs
+    def __init__(self, plan: Plan, start: Cursor, epoch_tokens: int, show: bool | None) -> None:
+        self._epochs = plan.schedule.epochs
         self._epoch_tokens = epoch_tokens
         self._epoch = start.epoch
         self._bar: Any = None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cw2v._native.huffman import build_tree, leaf_paths, node_totals
-from cw2v.arrays import Array
+from cw2v._util.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -1,33 +1,90 @@
-"""A model's matrices, and their layout during training."""
+"""The one owner of a model's matrices, and of their layout during training."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from cw2v.arrays import Array, is_padded, padded_zeros, row_blocks
+from cw2v._native.constants import LINE
+from cw2v._util.arrays import Array, row_blocks
+from cw2v._util.signals import HeldSignals, raising_stops
+from cw2v._util.threads import for_each
 from cw2v.config import Config
-from cw2v.threads import for_each
 from cw2v.training.tree import Tree
+from cw2v.vectors.matrix import Matrix
 
 
-def initial_vectors(first_row: int, rows: int, size: int, seed: int) -> Array:
-    """Uniform in [-1 / size, 1 / size)."""
-    vectors = np.empty((rows, size), dtype=np.float32)
+@dataclass
+class Weights:
+    inputs: Matrix
+    """A row for each key. `model.wv.vectors` publishes it."""
+    outputs: dict[str, Array] = field(default_factory=dict)
+    """By name: "output_weights", with a row for each key, under negative sampling, and "node_weights", with one for
+    each inner node of `tree`, under hierarchical softmax. New keys get their rows when they are first trained."""
+    tree: Tree | None = None
 
-    def fill(block: slice) -> None:
-        np.random.default_rng([seed, first_row + block.start]).random(out=vectors[block], dtype=np.float32)
-        vectors[block] -= 0.5
-        vectors[block] *= 2 / size
+    @property
+    def size(self) -> int:
+        return self.inputs.array.shape[1]
 
-    for_each(fill, row_blocks(rows, size))
-    return vectors
+    def unpadded(self) -> dict[str, Array]:
+        """Each matrix by its name in the model file."""
+        return {"vectors": self.inputs.array} | {name: rows[:, : self.size] for name, rows in self.outputs.items()}
+
+    def add_random_rows(self, count: int, seed: int) -> None:
+        """Uniform in [-1 / size, 1 / size)."""
+        first_row, vectors = len(self.inputs.array), np.empty((count, self.size), dtype=np.float32)
+
+        def fill(block: slice) -> None:
+            np.random.default_rng([seed, first_row + block.start]).random(out=vectors[block], dtype=np.float32)
+            vectors[block] -= 0.5
+            vectors[block] *= 2 / self.size
+
+        if count:
+            for_each(fill, row_blocks(count, self.size))
+            self.inputs.append(vectors)
+
+    @contextmanager
+    def in_kernel_layout(self, counts: Array, config: Config) -> Iterator[tuple[Array, Array | None, Array | None]]:
+        """The input, output and node rows that these settings train, each padded to cache lines.
+
+        Meanwhile `inputs` has a view without the padding.
+        """
+        size, outputs = self.size, self.outputs
+        inputs = padded(self.inputs.array, len(counts), size)
+        self.inputs.set(view := inputs[:, :size], is_lent=False)
+        try:
+            if config.negative:
+                outputs["output_weights"] = padded(outputs.get("output_weights"), len(counts), size)
+            if config.hs:
+                self.tree = self.tree.grown(counts) if self.tree else Tree.huffman(counts)
+                outputs["node_weights"] = padded(outputs.get("node_weights"), len(counts) - 1, size)
+            yield (
+                inputs,
+                outputs["output_weights"] if config.negative else None,
+                outputs["node_weights"] if config.hs else None,
+            )
+        finally:
+            with HeldSignals(*raising_stops()):  # Rows that are half moved would be wrong.
+                if self.inputs.array is view:
+                    self.inputs.make_contiguous(lambda: compacted(inputs, size))
+                self.outputs = {name: compacted(rows, size) for name, rows in outputs.items()}
+
+
+def padded_size(size: int) -> int:
+    return -(-size // LINE) * LINE
 
 
 def padded(matrix: Array | None, rows: int, size: int) -> Array:
-    """The matrix in the kernel's layout, copied if need be, with zeros for the rows that it lacks."""
-    if matrix is not None and len(matrix) == rows and is_padded(matrix):
+    """The matrix with each row on cache lines of its own, copied if need be, with zeros for the rows that it lacks."""
+    stride = padded_size(size)
+    is_aligned = matrix is not None and matrix.flags.carray and matrix.ctypes.data % (4 * LINE) == 0
+    if matrix is not None and is_aligned and matrix.shape == (rows, stride):
         return matrix
-    result = padded_zeros(rows, size)
+    memory = np.zeros(rows * stride + LINE, dtype=np.float32)
+    skip = -(memory.ctypes.data // memory.itemsize) % LINE
+    result = memory[skip : skip + rows * stride].reshape(rows, stride)
     if matrix is not None:
         for_each(lambda block: np.copyto(result[block, :size], matrix[block, :size]), row_blocks(len(matrix), size))
     return result
@@ -41,31 +98,3 @@ def compacted(matrix: Array, size: int) -> Array:
     for block in row_blocks(len(matrix), size):
         result[block] = matrix[block, :size]  # NumPy buffers a copy that overlaps.
     return result
-
-
-@dataclass
-class OutputLayer:
-    """What training needs beside the vectors. Rows are padded while it runs; new keys get theirs then."""
-
-    output_weights: Array | None = None
-    """A row for each key, under negative sampling."""
-    node_weights: Array | None = None
-    """A row for each inner node of `tree`, under hierarchical softmax."""
-    tree: Tree | None = None
-
-    def prepare(self, counts: Array, config: Config) -> None:
-        """Put what these settings train into the kernel's layout, with a row for every key."""
-        if config.negative:
-            self.output_weights = padded(self.output_weights, len(counts), config.vector_size)
-        if config.hs:
-            self.tree = self.tree.grown(counts) if self.tree else Tree.huffman(counts)
-            self.node_weights = padded(self.node_weights, len(counts) - 1, config.vector_size)
-
-    def in_use(self, config: Config) -> tuple[Array | None, Array | None]:
-        """The output and the node weights, if these settings train them."""
-        return self.output_weights if config.negative else None, self.node_weights if config.hs else None
-
-    def compact(self, size: int) -> None:
-        for name in ("output_weights", "node_weights"):
-            if (matrix := getattr(self, name)) is not None:
-                setattr(self, name, compacted(matrix, size))

@@ -1,5 +1,1 @@
-"""Vectors by key, and the questions that they answer."""
-
-from cw2v.vectors.keyed_vectors import KeyedVectors
-
-__all__ = ["KeyedVectors"]
+"""Sets of vectors. `keyed_vectors` is the public class; `search` knows only matrices, and serves evaluation too."""

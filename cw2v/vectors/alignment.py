@@ -4,8 +4,8 @@ import warnings
 
 import numpy as np
 
-from cw2v.arrays import Array, row_blocks
-from cw2v.search import unit
+from cw2v._util.arrays import Array, row_blocks
+from cw2v.vectors.search import unit
 
 
 def best_rotation(source: Array, source_rows: Array, target: Array, target_rows: Array) -> Array:

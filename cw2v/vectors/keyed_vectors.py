@@ -1,34 +1,48 @@
-"""The public face of a set of vectors: queries, with evaluation, plots and files."""
+"""A set of vectors. Each method is a few lines over `search`, `formats`, `evaluation` or `plots`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from numbers import Real
 from typing import Any, Self, Unpack
 
 import numpy as np
 
-from cw2v._native.keytable import pack_keys, unpack_keys
-from cw2v.arrays import Array, Key, PathLike
-from cw2v.corpus import CorpusLike, as_corpus
-from cw2v.errors import FormatError
+from cw2v._util.arrays import Array, Key, PathLike, first_bad_row, row_blocks
+from cw2v.corpus import Corpus, CorpusLike, as_corpus
+from cw2v.errors import UnknownKeyError
 from cw2v.evaluation.analogies import AnalogyScore, evaluate_analogies
 from cw2v.evaluation.classification import ClassificationScore, classifier, evaluate_classification
 from cw2v.evaluation.labels import Labels, as_labels
 from cw2v.evaluation.links import edge_vectors
 from cw2v.evaluation.next_item import NextItemScore, evaluate_next_item
 from cw2v.evaluation.word_pairs import PairScore, evaluate_pairs
-from cw2v.formats.model_file import ModelFile, is_model_file, key_arrays, reading_model_file, require, write_model_file
+from cw2v.formats.model_file import is_model_file, reading_model_file, write_model_file
 from cw2v.formats.table_writer import check_neighbors_path, write_neighbors, write_vectors
 from cw2v.formats.word2vec_reader import read_word2vec
 from cw2v.formats.word2vec_writer import write_projector, write_word2vec
 from cw2v.plots import check_plot_path, draw
-from cw2v.preparation import pack_steps, unpack_steps
+from cw2v.preparation import Step, prepared, prepared_tokens
 from cw2v.tables import Column, Layout, Request
+from cw2v.vectors import search, storage
 from cw2v.vectors.alignment import best_rotation
 from cw2v.vectors.maps import vector_map
-from cw2v.vectors.queries import Queries
+from cw2v.vectors.matrix import Matrix
+from cw2v.vectors.search import unit
+from cw2v.vectors.spelling import UnknownKey
+from cw2v.vocabulary import Vocabulary
+
+Ranking = list[tuple[Key, float]]
 
 
-class KeyedVectors(Queries):
+def is_vector(item: Any) -> bool:
+    return isinstance(item, np.ndarray) and item.dtype.kind == "f" and item.ndim == 1
+
+
+class KeyedVectors:
     """A vector for each key, and the questions that they answer.
+
+    Row i of `vectors` belongs to `index_to_key[i]`. Where a query takes a key, it mostly takes a NumPy vector too.
 
     >>> wv = KeyedVectors.from_arrays(["cat", "dog", "car"], [[1, 0], [4, 3], [0, 1]])
     >>> [(key, round(cosine, 2)) for key, cosine in wv.most_similar("cat")]
@@ -36,6 +50,374 @@ class KeyedVectors(Queries):
     >>> wv.doesnt_match(["cat", "dog", "car"])
     'car'
     """
+
+    def __init__(self, vector_size: int) -> None:
+        self.vocabulary = Vocabulary()
+        """The keys, with any counts."""
+        self.steps: tuple[Step, ...] = ()
+        """How the training text was prepared. Text that is not a key is prepared likewise, and tried again."""
+        self._matrix = Matrix(np.zeros((0, vector_size)))
+
+    @classmethod
+    def from_arrays(cls, keys: Iterable[Key], vectors: Any, counts: Array | None = None) -> Self:
+        """Wrap distinct keys and a matrix. A float32 matrix is not copied."""
+        wv = cls(0)
+        wv.vocabulary, wv.vectors = Vocabulary(keys, counts), vectors
+        if not len(wv) == len(wv.key_to_index) == len(wv.vectors):
+            raise ValueError(
+                f"{len(wv.vectors)} vectors need as many distinct keys, "
+                f"but there are {len(wv)} keys, of which {len(wv.key_to_index)} are distinct"
+            )
+        return wv
+
+    @property
+    def vectors(self) -> Array:
+        """The float32 matrix. It may be edited or replaced at any time."""
+        return self._matrix.lend()
+
+    @vectors.setter
+    def vectors(self, matrix: Any) -> None:
+        self._matrix.set(matrix)
+
+    @property
+    def vector_size(self) -> int:
+        """The numbers in each vector."""
+        return self._matrix.array.shape[1]
+
+    @property
+    def index_to_key(self) -> list[Key]:
+        """The key of each row."""
+        return self.vocabulary.keys
+
+    @index_to_key.setter
+    def index_to_key(self, keys: Iterable[Key]) -> None:
+        self.vocabulary = Vocabulary(keys)
+
+    @property
+    def key_to_index(self) -> dict[Key, int]:
+        """The row of each key."""
+        return self.vocabulary.rows
+
+    @key_to_index.setter
+    def key_to_index(self, rows: dict[Key, int]) -> None:
+        self.vocabulary.rows = rows
+
+    @property
+    def counts(self) -> Array | None:
+        """How often each key occurred in training, if that is known."""
+        return None if self.vocabulary.known_counts is None else self.vocabulary.counts
+
+    @counts.setter
+    def counts(self, counts: Array | None) -> None:
+        self.vocabulary.known_counts = counts
+
+    def __len__(self) -> int:
+        return len(self.index_to_key)
+
+    def __iter__(self) -> Iterator[Key]:
+        return iter(self.index_to_key)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {len(self):,} keys of size {self.vector_size}>"
+
+    def _find(self, key: Key) -> int | None:
+        row = self.key_to_index.get(key)
+        if row is None and self.steps and isinstance(key, str):
+            return self.key_to_index.get("_".join(prepared_tokens(key.split(), self.steps)))
+        return row
+
+    def __contains__(self, key: Key) -> bool:
+        """Whether the key has a vector."""
+        try:
+            return self._find(key) is not None
+        except TypeError:  # Not hashable, so not a key.
+            return False
+
+    has_index_for = __contains__
+
+    def get_index(self, key: Key, default: int | None = None) -> int:
+        """The key's row. An unknown key gives `default`, or else a KeyError that lists near spellings."""
+        row = self._find(key)
+        if row is None and (row := default) is None:
+            raise UnknownKeyError(UnknownKey(key, self.index_to_key))
+        return row
+
+    def key_for(self, text: str) -> Key | None:
+        """The key that text from a file or a command line stands for: itself, or else an integer."""
+        with suppress(ValueError):
+            if text not in self and int(text) in self:
+                return int(text)
+        return text if text in self else None
+
+    def _rows(self, keys: Iterable[Key]) -> Array:
+        return np.array([self.get_index(key) for key in self._several(keys)], dtype=np.int64)
+
+    def _is_one(self, keys: Any) -> bool:
+        """Whether this is a key, as opposed to a collection of keys. A tuple can be either."""
+        return isinstance(keys, str | bytes) or not isinstance(keys, Iterable) or keys in self
+
+    def _several(self, keys: Any) -> list[Key]:
+        if self._is_one(keys):
+            return [keys]
+        return keys.tolist() if isinstance(keys, np.ndarray) else list(keys)
+
+    def __getitem__(self, keys: Any) -> Array:
+        """A copy of one key's vector, or of several keys' as a matrix."""
+        return self.get_vector(keys) if self._is_one(keys) else np.asarray(self.vectors[self._rows(keys)])
+
+    def __setitem__(self, keys: Any, vectors: Any) -> None:
+        self.add_vectors(self._several(keys), np.atleast_2d(vectors), replace=True)
+
+    def get_vector(self, key: Key, norm: bool = False) -> Array:
+        """A copy of the key's vector, scaled to length 1 if `norm`."""
+        vector = np.array(self.vectors[self.get_index(key)])
+        return unit(vector) if norm else vector
+
+    def get_normed_vectors(self) -> Array:
+        """A new matrix, with every row scaled to length 1."""
+        normed = np.empty(self.vectors.shape, dtype=np.float32)
+        for block in row_blocks(len(normed), self.vector_size):
+            normed[block] = unit(self.vectors[block])
+        return normed
+
+    def get_vecattr(self, key: Key, attr: str) -> int:
+        """`get_vecattr(key, "count")` is how often the key occurred in training."""
+        if attr != "count":
+            raise UnknownKeyError(f"the only attribute is 'count', not {attr!r}")
+        if self.counts is None:
+            raise UnknownKeyError("these vectors came without counts; get_index(key) gives the key's rank")
+        return int(self.counts[self.get_index(key)])
+
+    def add_vectors(self, keys: Any, weights: Any, replace: bool = False) -> None:
+        """Append keys with their vectors. A key that is here already keeps its vector unless `replace`."""
+        keys, weights = self._several(keys), np.asarray(weights, dtype=np.float32)
+        if not keys and not weights.size:
+            return
+        weights = np.atleast_2d(weights)
+        if weights.shape != (len(keys), self.vector_size):
+            raise ValueError(f"expected vectors of shape {(len(keys), self.vector_size)}, not {weights.shape}")
+        if (bad := first_bad_row(weights)) is not None:
+            raise ValueError(f"the vector for {keys[bad]!r} holds NaN or infinity")
+        places = list(enumerate(keys))
+        source = {key: place for place, key in (places if replace else reversed(places))}
+        new = [key for key in dict.fromkeys(keys) if key not in self.key_to_index]
+        old = [key for key in source if key in self.key_to_index] if replace else []
+        if new or not self.vectors.flags.writeable:
+            self._matrix.append(weights[[source[key] for key in new]])
+            self.vocabulary.append(new)
+        self.vectors[[self.key_to_index[key] for key in old]] = weights[[source[key] for key in old]]
+
+    def add_vector(self, key: Key, vector: Any) -> int:
+        """Add one key, and return its row."""
+        self.add_vectors([key], [vector])
+        return self.get_index(key)
+
+    def subset(self, keys: Iterable[Key]) -> Self:
+        """A copy that has only these keys, in this order."""
+        rows = np.array(list(dict.fromkeys(self._rows(keys).tolist())), dtype=np.int64)
+        return self._derived(rows, np.asarray(self.vectors[rows]))
+
+    def _derived(self, rows: Array, vectors: Array) -> Self:
+        counts = None if self.counts is None else self.counts[rows]
+        derived = self.from_arrays([self.index_to_key[row] for row in rows.tolist()], vectors, counts)
+        derived.steps = self.steps
+        return derived
+
+    def _in_own_keys(self, corpus: Corpus) -> Corpus:
+        """The corpus, prepared as these vectors' was. Ids such as 7 and "7" take the type that they have here."""
+        corpus = prepared(corpus, self.steps)
+        keys = self.vocabulary.respelt(corpus.table)
+        return corpus if keys is None else corpus.renamed(keys)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "vectors_lockf":  # gensim's way, which must not pass for done.
+            raise AttributeError("there is no vectors_lockf: use model.freeze(keys)")
+        super().__setattr__(name, value)
+
+    def _vector(self, item: Any, norm: bool) -> Array:
+        """A key's vector, or a given vector as it is."""
+        if not isinstance(item, np.ndarray):
+            return self.get_vector(item, norm)
+        if item.shape != (self.vector_size,):
+            raise ValueError(f"expected a vector of size {self.vector_size}, not of shape {item.shape}")
+        if not np.isfinite(item).all():
+            raise ValueError("the query vector holds NaN or infinity")
+        return item
+
+    def _items(self, items: Any) -> list[Any]:
+        """Nothing, one key, one vector, or several of either, as a list."""
+        if isinstance(items, np.ndarray) and items.dtype.kind == "f":
+            return list(np.atleast_2d(items))
+        return [] if items is None else self._several(items)
+
+    def _terms(self, items: Any, sign: float) -> list[tuple[Any, float]]:
+        """Keys, vectors and (key or vector, weight) pairs, all as pairs."""
+
+        def is_pair(item: Any) -> bool:
+            return isinstance(item, tuple | list) and len(item) == 2 and isinstance(item[1], Real)
+
+        return [tuple(i) if is_pair(i) and i not in self else (i, sign) for i in self._items(items)]
+
+    def _known(self, keys: Iterable[Key]) -> list[Key]:
+        """The keys that have vectors, with a warning about the rest."""
+        keys = self._items(keys)
+        known = [key for key in keys if is_vector(key) or key in self]
+        if not known:
+            raise UnknownKeyError(f"none of these keys has a vector: {keys!r:.200}")
+        if len(known) < len(keys):
+            missing = [key for key in keys if not is_vector(key) and key not in self]
+            warnings.warn(f"ignoring keys that have no vector: {missing!r:.200}", stacklevel=3)
+        return known
+
+    def _ranking(self, scores: Array, topn: int | None, asked: Iterable[Any], first_row: int = 0) -> Any:
+        if topn is None:
+            return scores
+        rows = [self.get_index(item) - first_row for item in asked if item in self]
+        scores[[row for row in rows if 0 <= row < len(scores)]] = -np.inf
+        return [(self.index_to_key[first_row + row], float(scores[row])) for row in search.top_rows(scores, topn)]
+
+    def get_mean_vector(
+        self,
+        keys: Iterable[Key],
+        weights: Any = None,
+        pre_normalize: bool = True,
+        post_normalize: bool = False,
+        ignore_missing: bool = True,
+    ) -> Array:
+        """The weighted mean of the keys' vectors, each scaled to length 1 first if `pre_normalize`."""
+        items = self._items(keys)
+        weights = np.ones(len(items)) if weights is None else np.asarray(weights, dtype=float)
+        if not items or weights.shape != (len(items),):
+            raise ValueError(f"expected one or more keys and as many weights, not {len(items)} and {weights.size}")
+        used = [i for i, item in enumerate(items) if not ignore_missing or is_vector(item) or item in self]
+        vectors = np.reshape([self._vector(items[i], pre_normalize) for i in used], (-1, self.vector_size))
+        mean = (weights[used] @ vectors / (np.abs(weights[used]).sum() or 1)).astype(np.float32)
+        return unit(mean) if post_normalize else mean
+
+    def similarity(self, w1: Key, w2: Key) -> float:
+        """The cosine of two keys."""
+        return float(unit(self._vector(w1, False)) @ unit(self._vector(w2, False)))
+
+    def distance(self, w1: Key, w2: Key) -> float:
+        """1 - the cosine of two keys."""
+        return 1 - self.similarity(w1, w2)
+
+    def n_similarity(self, ws1: Iterable[Key], ws2: Iterable[Key]) -> float:
+        """The cosine of the means of two groups of keys."""
+        first = self.get_mean_vector(self._known(ws1), pre_normalize=False)
+        return self.similarity(first, self.get_mean_vector(self._known(ws2), pre_normalize=False))
+
+    def distances(self, word_or_vector: Any, other_words: Iterable[Key] = ()) -> Array:
+        """1 - cosine, to each of `other_words` or else to every key."""
+        rows = self._rows(other_words)
+        others = self.vectors[rows] if len(rows) else self.vectors
+        return 1 - search.scan(others, unit(self._vector(word_or_vector, False)))
+
+    def closer_than(self, key1: Key, key2: Key) -> list[Key]:
+        """The keys that are closer to `key1` than `key2` is."""
+        distances, own = self.distances(key1), self.get_index(key1)
+        rows = np.flatnonzero(distances < distances[self.get_index(key2)]).tolist()
+        return [self.index_to_key[row] for row in rows if row != own]
+
+    def rank(self, key1: Key, key2: Key) -> int:
+        """The place of `key2` among the neighbours of `key1`, from 1."""
+        return len(self.closer_than(key1, key2)) + 1
+
+    def most_similar(
+        self,
+        positive: Any = None,
+        negative: Any = None,
+        topn: int | None = 10,
+        clip_start: int = 0,
+        clip_end: int | None = None,
+        restrict_vocab: int | None = None,
+    ) -> Any:
+        """The (key, cosine) pairs nearest to the sum of `positive` minus that of `negative`, less those keys.
+
+        Each side is a key or a vector, or a list of keys, vectors and (key, weight) pairs. `restrict_vocab`
+        searches only that many first rows. `topn=None` gives the array of all cosines.
+        """
+        terms = self._terms(positive, 1) + self._terms(negative, -1)
+        if not terms:
+            raise ValueError("give at least one positive or negative key")
+        items, weights = zip(*terms, strict=True)
+        query = self.get_mean_vector(list(items), weights, post_normalize=True, ignore_missing=False)
+        clip = slice(restrict_vocab) if restrict_vocab else slice(clip_start, clip_end or None)
+        return self._ranking(search.scan(self.vectors[clip], query), topn, items, clip.indices(len(self))[0])
+
+    def most_similar_cosmul(
+        self,
+        positive: Any = None,
+        negative: Any = None,
+        topn: int | None = 10,
+        restrict_vocab: int | None = None,
+    ) -> Any:
+        """As `most_similar`, but multiplying and dividing the similarities (3CosMul, Levy and Goldberg)."""
+        positive, negative = self._items(positive), self._items(negative)
+        if not positive:
+            raise ValueError("give at least one positive key")
+        candidates = self.vectors[: restrict_vocab or None]
+
+        def product(items: list[Any]) -> Array:
+            total = np.ones(len(candidates), dtype=np.float32)
+            for item in items:
+                total *= (1 + search.scan(candidates, self._vector(item, True))) / 2
+            return total
+
+        return self._ranking(product(positive) / (product(negative) + 1e-6), topn, positive + negative)
+
+    def similar_by_key(self, key: Key, topn: int = 10, restrict_vocab: int | None = None) -> Ranking:
+        """`most_similar` for one key."""
+        return self.most_similar([key], topn=topn, restrict_vocab=restrict_vocab)
+
+    def similar_by_word(self, word: Key, topn: int = 10, restrict_vocab: int | None = None) -> Ranking:
+        """`most_similar` for one word."""
+        return self.similar_by_key(word, topn, restrict_vocab)
+
+    def similar_by_vector(self, vector: Any, topn: int = 10, restrict_vocab: int | None = None) -> Ranking:
+        """`most_similar` for one vector."""
+        return self.similar_by_key(np.asarray(vector, dtype=np.float32), topn, restrict_vocab)
+
+    def analogy(self, a: Key, b: Key, c: Key, topn: int = 10, restrict_vocab: int | None = None) -> Ranking:
+        """`a` is to `b` as `c` is to what?"""
+        return self.most_similar([b, c], [a], topn=topn, restrict_vocab=restrict_vocab)
+
+    def most_similar_to_given(self, key1: Key, keys_list: Iterable[Key]) -> Key:
+        """The one of `keys_list` that is nearest to `key1`."""
+        return max(keys_list, key=lambda key: self.similarity(key1, key))
+
+    def rank_by_centrality(self, words: Iterable[Key]) -> list[tuple[float, Key]]:
+        """(cosine with the group's mean, key) pairs, most central first."""
+        known = self._known(words)
+        cosines = unit(self[known]) @ self.get_mean_vector(known, post_normalize=True)
+        pairs = zip(cosines.tolist(), known, strict=True)
+        return sorted(pairs, key=lambda pair: (pair[0], str(pair[1])), reverse=True)
+
+    def doesnt_match(self, words: Iterable[Key]) -> Key:
+        """The key that is farthest from the group's mean."""
+        return self.rank_by_centrality(self._known(words))[-1][1]
+
+    def most_similar_batch(
+        self, keys: Iterable[Key] | None = None, topn: int = 10, among: Iterable[Key] | None = None
+    ) -> tuple[Array, Array]:
+        """The exact nearest neighbours of many keys (by default all), among some keys (by default all).
+
+        Returns an object array of keys and a float32 array of cosines, with a row for each query, best
+        first. A key is not its own neighbour. `topn` shrinks to the most that any query can have; a query
+        that has one fewer, being among the candidates itself, ends with None and -inf.
+        """
+        if topn < 1:
+            raise ValueError(f"topn must be 1 or more, not {topn}")
+        queries = np.arange(len(self)) if keys is None else self._rows(keys)
+        candidates = np.arange(len(self)) if among is None else np.unique(self._rows(among))
+        count = min(topn, len(candidates) - bool(len(queries) and np.isin(queries, candidates).all()))
+        names = np.fromiter([*self.index_to_key, None], dtype=object)
+        found = np.empty((len(queries), count), dtype=object)
+        scores = np.empty(found.shape, dtype=np.float32)
+        for block in row_blocks(len(queries), self.vector_size + 8 * count, 1 << 22):
+            rows, scores[block] = search.nearest_rows(self.vectors, queries[block], candidates, count)
+            found[block] = names[rows]
+        return found, scores
 
     def evaluate_word_analogies(
         self,
@@ -208,33 +590,10 @@ class KeyedVectors(Queries):
 
     def save(self, path: PathLike) -> None:
         """Write the keys, vectors and counts to one file. An old file survives any failure."""
-        write_model_file(path, {"kind": "KeyedVectors"}, self._arrays())
+        write_model_file(path, {"kind": "KeyedVectors"}, storage.to_arrays(self))
 
     @classmethod
     def load(cls, path: PathLike, mmap: str | None = None) -> Self:
         """Read the vectors of any cw2v file. With `mmap="r"` they stay on disk, shared between processes."""
         with reading_model_file(path, mmap) as file:
-            return cls._from_file(file)
-
-    def _arrays(self) -> dict[str, Array]:
-        if len(self) != len(self.vectors):
-            raise ValueError(f"there are {len(self):,} keys but {len(self.vectors):,} vectors")
-        arrays = {"vectors": self.vectors} | key_arrays("keys", pack_keys(self.index_to_key))
-        if self.counts is not None:
-            arrays["counts"] = self.counts.astype(np.int64)
-        if self.steps:
-            arrays["preparation"] = pack_steps(self.steps)
-        return arrays
-
-    @classmethod
-    def _from_file(cls, file: ModelFile) -> Self:
-        if file.description["kind"] == "Phrases":
-            raise FormatError(f"{file.path} holds phrases, not vectors: open it with Phrases.load")
-        keys = unpack_keys(*file.packed_keys("keys"))
-        counts = file.array("counts", "I64", len(keys)) if "counts" in file else None
-        vectors = file.array("vectors", "F32", len(keys), None)
-        require(vectors.shape[1], "its vectors are empty")
-        wv = cls.from_arrays(keys, vectors, counts)
-        if "preparation" in file:
-            wv.steps = unpack_steps(file.array("preparation", "U8", None))
-        return wv
+            return storage.from_file(cls, file)

@@ -21,12 +21,12 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX sig
 # The environment says when the command signals itself, so the line that it prints runs unhindered.
 WRAPPER = """
 import os, signal, sys, time
-import cw2v.cli, cw2v.saving
-from cw2v.training.driver import Driver
+import cw2v.cli, cw2v._util.atomic
+from cw2v.training.workers import Workers
 
 cw2v.cli.resuming.WORTH_SAVING = float(os.environ.get("WORTH_SAVING", 0))
 name, _, place = os.environ.get("STOP", "").partition(" ")
-run, sync = Driver.run, cw2v.saving.sync
+run, sync = Workers.advance, cw2v._util.atomic.sync
 
 def stop():
     global place
@@ -36,17 +36,17 @@ def stop():
     if os.environ.get("OMPI_COMM_WORLD_RANK", "1") == "1":
         os.kill(os.getpid(), getattr(signal, name))
 
-def stopping_run(self, epoch, *rest):
-    if place == str(epoch):
+def stopping_run(self, cursor, *rest):
+    if place == str(cursor.epoch):
         stop()
-    return run(self, epoch, *rest)
+    return run(self, cursor, *rest)
 
 def stopping_sync(path, access):
     if place == "saving" and path.is_relative_to(os.getcwd()):
         stop()
     sync(path, access)
 
-Driver.run, cw2v.saving.sync = stopping_run, stopping_sync
+Workers.advance, cw2v._util.atomic.sync = stopping_run, stopping_sync
 sys.exit(cw2v.cli.main())
 """
 TRAIN = "train corpus.txt -o m --workers 1 --epochs 4 --seed 7 --vector-size 12"

@@ -6,7 +6,7 @@ import pytest
 from samples import as_text
 
 from cw2v import Word2Vec
-from cw2v.kernels import chosen_kernel
+from cw2v._native.builds import chosen_kernel
 
 
 def test_train_then_ask(run, write, sentences):

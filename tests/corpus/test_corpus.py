@@ -9,7 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cw2v import Corpus, CorpusError, FormatError, Word2Vec, files, spool
+from cw2v import Corpus, CorpusError, FormatError, Word2Vec
+from cw2v._util import files, spool
 from cw2v.corpus import as_corpus, text_files
 
 CLEAN = "the café is open\nthe 東京 office\n"

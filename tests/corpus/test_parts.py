@@ -21,7 +21,7 @@ def small_budget(monkeypatch):
     def apply():
         monkeypatch.setattr(parts, "TABLE_BUDGET", 50_000)
         monkeypatch.setattr(text_files, "JOB", 1000)
-        monkeypatch.setattr("cw2v.files.BLOCK", 1000)
+        monkeypatch.setattr("cw2v._util.files.BLOCK", 1000)
 
     return apply
 
@@ -46,7 +46,7 @@ def test_kept_words_have_exact_counts_and_the_same_vectors(long_tail, write, sma
     assert len(Corpus.from_files(path).parts) > 10
     in_parts = Word2Vec(path, **QUICK, **settings)
     assert_same(in_parts, whole)
-    assert len(in_parts.vocabulary.seen) < len(whole.vocabulary.seen) / 4
+    assert len(in_parts.vocabulary.census().table) < len(whole.vocabulary.census().table) / 4
 
 
 def test_a_corpus_in_parts_reads_back_whole(long_tail, small_budget):

@@ -111,6 +111,6 @@ def test_the_fast_trainer_approaches_the_optimum_that_the_counts_predict():
     # A word is never drawn against itself, so the pairs in which it is the target bring it no negatives.
     optimum = np.log(pairs / ((pairs.sum(axis=1, keepdims=True) - pairs) * negative * noise))
     rows = [model.vocabulary.index(word) for word in counts.words]
-    scores = model.wv.vectors[rows] @ model._state.layer.output_weights[rows].T
+    scores = model.wv.vectors[rows] @ model._state.weights.outputs["output_weights"][rows].T
     assert np.ptp(optimum) > 1
     np.testing.assert_allclose(scores, optimum, atol=0.06)

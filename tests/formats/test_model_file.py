@@ -129,11 +129,11 @@ def test_inconsistent_arrays_are_refused_even_with_good_checksums(model, path, n
     ids=lambda keys: repr(keys)[:20],
 )
 def test_a_malformed_key_is_refused_even_if_it_has_no_vector(model, path, keys):
-    text, offsets = model.vocabulary.seen.packed()
+    text, offsets = model.vocabulary.census().table.packed()
     arrays = {
         "seen.text": np.append(text, as_bytes(b"".join(keys))),
         "seen.offsets": np.append(offsets, len(text) + np.cumsum(list(map(len, keys)))),
-        "seen.counts": np.pad(model.vocabulary.seen_counts, (0, len(keys))),
+        "seen.counts": np.pad(model.vocabulary.census().counts, (0, len(keys))),
     }
     save_altered(model, path, arrays=arrays)
     with pytest.raises(FormatError, match="malformed key"):

@@ -89,7 +89,7 @@ def corpus(data, folder):
     choices = Choices(data)
     workers, block = choices.pick(*product((1, 2), (1000, 1, 7)))
     path, encoding, content = text_file(choices, folder)
-    with clear_refusal(path), patch("cw2v.files.BLOCK", block):
+    with clear_refusal(path), patch("cw2v._util.files.BLOCK", block):
         read = Corpus.from_files(path, encoding=encoding, workers=workers)
         sentences = list(read)
         assert (len(read), read.total_tokens) == (len(sentences), read.counts.sum())
@@ -301,6 +301,8 @@ def use_model(model, copy):
     except ValueError as error:
         if not isinstance(error, CorpusError | DivergenceError) and "holds NaN or infinity" not in str(error):
             raise
+        if not isinstance(error, CorpusError):  # Such a model is not saved either.
+            return
     model.save(copy)
     assert Model.load(copy).wv.index_to_key == model.wv.index_to_key
 

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from cw2v import Corpus, Graph
-from cw2v.corpus.stream import BREAK
+from cw2v._native.constants import BREAK
 
 NODES = 9
 

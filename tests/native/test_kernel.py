@@ -6,10 +6,13 @@ from samples import MODES
 
 from cw2v._native.sampling import alias_table, draw_many
 from cw2v.config import Config
-from cw2v.training.distributions import Traffic
-from cw2v.training.sharing import Sharing
-from cw2v.training.step import make_kernel
-from cw2v.training.weights import OutputLayer, padded
+from cw2v.training.frequencies import RowFrequencies
+from cw2v.training.plan import Plan
+from cw2v.training.schedule import Schedule
+from cw2v.training.tree import Tree
+from cw2v.training.tuning import Tuning
+from cw2v.training.weights import padded
+from cw2v.training.workers import make_kernel
 
 WORDS = 40
 ALL_MODES = [*MODES, {"sg": 1, "hs": 1, "negative": 5}, {"sg": 0, "cbow_mean": 0}, {"sg": 1, "negative": 8}]
@@ -52,21 +55,19 @@ def test_the_reference_matches_numerical_gradients(mode):
 class Bench:
     """A kernel over random weights. `weights()` stacks the output and the node rows."""
 
-    def __init__(self, config, counts, private_tokens=0, scale=1.0):
+    def __init__(self, config, counts, batch_tokens=0, scale=1.0):
         self.config, self.size = config, config.vector_size
-        self.layer = OutputLayer()
-        self.layer.prepare(counts, Config(vector_size=self.size, hs=1))
-        self.inputs = padded(None, WORDS, self.size)
-        random = np.random.default_rng(self.size)
-        for matrix in (self.inputs, self.layer.output_weights, self.layer.node_weights):
+        self.tree, random = Tree.huffman(counts), np.random.default_rng(self.size)
+        self.inputs, self.outputs, self.nodes = (padded(None, rows, self.size) for rows in (WORDS, WORDS, WORDS - 1))
+        for matrix in (self.inputs, self.outputs, self.nodes):
             matrix[:, : self.size] = random.uniform(-scale, scale, (len(matrix), self.size)) / self.size**0.25
-        rows, traffic = np.arange(WORDS, dtype=np.int32), Traffic.expected(counts, config, self.layer.tree)
-        self.kernel = make_kernel(
-            config, self.inputs, self.layer, traffic, rows, Sharing(private_tokens=private_tokens)
-        )
+        matrices = self.inputs, self.outputs if config.negative else None, self.nodes if config.hs else None
+        plan = Plan(Schedule(0.025, 0, 1), 1, 1, 1, 1, tuning=Tuning(batch_tokens=batch_tokens))
+        frequencies = RowFrequencies.expected(counts, config, self.tree)
+        self.kernel = make_kernel(matrices, frequencies, np.arange(WORDS, dtype=np.int32), plan, config)
 
     def weights(self):
-        outputs = np.concatenate([self.layer.output_weights, self.layer.node_weights])
+        outputs = np.concatenate([self.outputs, self.nodes])
         assert not self.inputs[:, self.size :].any()
         assert not outputs[:, self.size :].any()
         return self.inputs[:, : self.size].astype(float), outputs[:, : self.size].astype(float)
@@ -85,10 +86,10 @@ def test_one_step_matches_the_reference(mode, size, case):
     ids = [1, 2, 3, 9, 4, 5]
     if case == "repeated":  # The negatives are then mostly rows 0 and 9, and 9 is the target.
         ids, counts[[0, 9]] = [1, 1, 2, 9, 1, 2], 100_000
-    bench = Bench(config, counts, private_tokens=60 * (case == "hot"))
+    bench = Bench(config, counts, batch_tokens=60 * (case == "hot"))
     context, target, rows, labels = ids[:3] + ids[4:], ids[3], [], []
     if config.hs:
-        offsets, links = bench.layer.tree.paths()
+        offsets, links = bench.tree.paths()
         path = links[offsets[target] : offsets[target + 1]].astype(int)
         rows, labels = list(WORDS + path // 2), list(path % 2)
     if config.negative:
@@ -111,9 +112,21 @@ def test_one_step_matches_the_reference(mode, size, case):
 
 
 @pytest.mark.usefixtures("kernel")
+@pytest.mark.parametrize("mode", MODES, ids=str)
+def test_a_batch_on_copies_of_the_hot_rows_ends_as_one_on_the_shared_rows(mode):
+    counts, ids = np.random.default_rng(0).permutation(WORDS) ** 3, np.random.default_rng(1).integers(WORDS, size=500)
+    shared, copied = (Bench(Config(vector_size=20, sample=0, **mode), counts, tokens) for tokens in (0, 500))
+    assert 5 < len(Tuning().hot_rows(500 * counts / counts.sum())) < WORDS - 5
+    for bench in (shared, copied):
+        bench.train(ids, 0, len(ids), 0.025)
+    for expected, found in zip(shared.weights(), copied.weights(), strict=True):
+        np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
+@pytest.mark.usefixtures("kernel")
 def test_a_score_past_the_table_gets_the_full_gradient_and_its_true_loss():
     bench = Bench(Config(vector_size=1, sg=1, negative=1, sample=0), np.eye(WORDS, dtype=np.int64)[1])
-    bench.inputs[0, 0], bench.layer.output_weights[1, 0] = 4, -5
+    bench.inputs[0, 0], bench.outputs[1, 0] = 4, -5
     loss, *_ = bench.train([0, 1], 1, 2, 0.01)
     assert loss == 20
     assert bench.inputs[0, 0] == pytest.approx(4 - 0.01 * 5)
@@ -143,7 +156,7 @@ def test_negatives_in_training_follow_the_noise_distribution(exponent):
     bench = Bench(Config(vector_size=1, sg=1, sample=0, ns_exponent=exponent), counts, scale=0)
     bench.inputs[:, 0] = 1
     bench.train([0, 0, -1] * 100_000, 0, 300_000, 1e-8)
-    uses, expected = -bench.layer.output_weights[1:, 0], counts[1:] ** exponent
+    uses, expected = -bench.outputs[1:, 0], counts[1:] ** exponent
     np.testing.assert_allclose(uses / uses.sum(), expected / expected.sum(), rtol=0.05, atol=2e-4)
     assert uses.sum() == pytest.approx(1_000_000 * 1e-8 / 2, rel=0.01)
 

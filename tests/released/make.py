@@ -26,8 +26,9 @@ def facts(model):
 
 
 def main():
-    import cw2v
     from cw2v.training.sources import CorpusSource
+
+    import cw2v
 
     text = cw2v.Word2Vec(TEXTS, tokenize=True, lowercase=True, phrases=1, hs=1, **SETTINGS)
     text.freeze(["new_york"] if "new_york" in text.wv else ["in_new"])

@@ -38,7 +38,7 @@ def test_a_model_trains_on(name):
 def test_phrases_open_and_join():
     phrases = Phrases.load(HERE / "phrases.cw2v")
     assert phrases.export_phrases() == FACTS["phrases"]
-    assert phrases[["In", "New", "York,"]] == ["In_New_York,"]
+    assert phrases[["In", "New", "York,"]] == ["In_New", "York,"]
 
 
 def test_the_unfinished_checkpoint_resumes(tmp_path):

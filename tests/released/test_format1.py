@@ -30,9 +30,9 @@ def test_every_part_of_the_model_is_as_it_was_saved(mmap):
     assert (model.vector_size, model.sg, model.hs, model.negative, model.min_count, model.seed) == (4, 1, 1, 2, 2, 7)
     assert dict(zip(model.wv.index_to_key, model.vocabulary.counts.tolist(), strict=True)) == COUNTS
     assert model.wv["café"].tolist() == pytest.approx([0.676369, -0.381214, 0.6456, -0.144847], abs=1e-6)
-    matrices = {"vectors": model.wv.vectors} | model._state.matrices()
+    matrices = model._state.weights.unpadded()
     assert {name: zlib.crc32(matrix.tobytes()) for name, matrix in matrices.items()} == CRCS
-    assert model._state.layer.tree.leaf_links.tolist() == [2, 14, 15, 12, 13, 10, 11, 8, 16, 17]
+    assert model._state.weights.tree.leaf_links.tolist() == [2, 14, 15, 12, 13, 10, 11, 8, 16, 17]
     assert [(round(epoch.loss, 4), epoch.tokens_read) for epoch in model.history] == [(4.1985, 202), (3.9418, 202)]
     assert (model.corpus_count, model.corpus_total_words) == (41, 202)
     assert model.wv.get_index("New York!") == model.wv.get_index("new_york")

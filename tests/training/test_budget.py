@@ -3,7 +3,8 @@ import re
 import numpy as np
 import pytest
 
-from cw2v import Word2Vec, cgroups, memory, spool
+from cw2v import Word2Vec
+from cw2v._util import cgroups, memory, spool
 from cw2v.training import budget
 
 

@@ -13,8 +13,9 @@ from samples import MODES, as_text, topic_sentences
 
 import cw2v
 from cw2v import Graph, Node2Vec, Word2Vec
+from cw2v.models.node2vec import WalkBatches
+from cw2v.training.batches import Batches
 from cw2v.training.checkpoint import Checkpoint
-from cw2v.training.sources import CorpusSource, WalkSource
 
 SETTINGS = {"vector_size": 20, "epochs": 3, "workers": 1}
 RING = Graph.from_edges([(i, (i + step) % 40) for i in range(40) for step in (1, 3)])
@@ -29,7 +30,7 @@ def path(tmp_path):
 def ctrl_c(monkeypatch):
     """Arranges a Ctrl-C during one batch of the next training."""
 
-    def at(wanted_epoch, source=CorpusSource):
+    def at(wanted_epoch, source=Batches):
         batch = source.batch
 
         def interrupted(self, epoch, *rest):
@@ -62,8 +63,21 @@ def test_ctrl_c_saves_and_the_resumed_run_has_the_same_bits(sentences, path, ctr
     assert_same(Word2Vec(sentences, checkpoint=path, resume=True), resumed)
 
 
+@pytest.mark.parametrize("mode", MODES, ids=str)
+def test_a_run_on_several_threads_resumes_with_every_batch_trained_once(sentences, path, ctrl_c, threads_used, mode):
+    settings = {"vector_size": 20, "epochs": 12, "workers": 3, "sample": 0.01, **mode}
+    with ctrl_c(4):
+        Word2Vec(sentences, checkpoint=path, **settings)
+    assert Checkpoint(path, resume=True).cursor.epoch in (4, 5)
+    resumed, unbroken = Word2Vec(sentences, checkpoint=path, resume=True), Word2Vec(sentences, **settings)
+    assert threads_used == [3, 3, 3]
+    for ours, theirs in zip(resumed.history, unbroken.history, strict=True):
+        assert (ours.examples, ours.tokens_trained) == (theirs.examples, theirs.tokens_trained)
+    assert resumed.history[-1].loss == pytest.approx(unbroken.history[-1].loss, rel=0.03)
+
+
 def test_a_graph_resumes_and_refuses_another(path, ctrl_c):
-    with ctrl_c(1, WalkSource):
+    with ctrl_c(1, WalkBatches):
         Node2Vec(RING, checkpoint=path, **SETTINGS)
     with pytest.raises(ValueError, match="different corpus or graph"):
         Node2Vec(Graph.from_edges([(i, (i + 1) % 40) for i in range(40)]), checkpoint=path, resume=True)
@@ -212,21 +226,21 @@ def test_a_checkpoint_that_would_be_read_as_data_is_refused_before_training(sent
 @pytest.fixture
 def stop_inside_a_batch(monkeypatch):
     """Trains on one long basket, with a Ctrl-C that cuts a batch short. Returns where the run stopped."""
-    batch, basket = CorpusSource.batch, [[number % 500 for number in range(6000)]]
-    monkeypatch.setattr("cw2v.training.driver.GRACE", 0)
+    batch, basket = Batches.batch, [[number % 500 for number in range(6000)]]
+    monkeypatch.setattr("cw2v.training.workers.GRACE", 0)
 
     def train(path, **settings):
         def interrupted(*arguments):
             if threading.current_thread() is not threading.main_thread():
-                monkeypatch.setattr(CorpusSource, "batch", batch)
+                monkeypatch.setattr(Batches, "batch", batch)
                 signal.raise_signal(signal.SIGINT)
                 time.sleep(0.2)
             return batch(*arguments)
 
-        monkeypatch.setattr(CorpusSource, "batch", interrupted)
+        monkeypatch.setattr(Batches, "batch", interrupted)
         with pytest.raises(KeyboardInterrupt):
             Word2Vec(basket, checkpoint=path, resume=True, **settings)
-        return Checkpoint(path, resume=True).position
+        return Checkpoint(path, resume=True).cursor
 
     return basket, train
 
@@ -254,7 +268,7 @@ def test_batches_that_several_workers_left_half_done_are_each_trained_once(path,
 
 
 def test_training_goes_on_if_the_programs_own_handler_returns(sentences, path, monkeypatch):
-    monkeypatch.setattr("cw2v.training.driver.GRACE", 0)
+    monkeypatch.setattr("cw2v.training.workers.GRACE", 0)
     before = signal.signal(signal.SIGTERM, lambda *_: None)
     try:
         term = SimpleNamespace(on_epoch_begin=lambda _: signal.raise_signal(signal.SIGTERM))

@@ -1,0 +1,4 @@
+BREAK: int
+TILE_INPUTS: int
+TILE_OUTPUTS: int
+LINE: int

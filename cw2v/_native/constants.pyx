@@ -1,0 +1,1 @@
+"""The numbers that Python and native code must agree on. They stand in constants.pxd."""

@@ -1,0 +1,27 @@
+from cw2v._util.arrays import Array
+
+class Kernel:
+    stopped: bool
+    def __init__(
+        self,
+        *,
+        matrices: tuple[Array, Array | None, Array | None],
+        hot_rows: list[Array],
+        tokens: Array,
+        noise_table: Array,
+        paths: tuple[Array, Array] | None,
+        size: int,
+        window: int,
+        negative: int,
+        skip_gram: bool,
+        cbow_mean: bool,
+        shrink_windows: bool,
+        noise_uses: int,
+        widest: int,
+        stable_block: float,
+        merge_scale: float,
+        frozen: Array | None,
+    ) -> None: ...
+    def train(
+        self, ids: Array, begin: int, end: int, first_alpha: float, last_alpha: float, seed: int, skip: int = 0
+    ) -> tuple[float, int, int, int, int, int]: ...

@@ -1,0 +1,70 @@
+# Private copies of the hottest rows.
+#
+# Some rows of each matrix (frequent words, the top of the tree) are written so often that cores would
+# spend their time passing them to each other. So a batch trains its own copy of them, and adds its change to
+# the shared rows at the end.
+#
+# One batch takes such a row most of the way to its optimum, so several threads' changes in the same
+# direction would overshoot. A batch therefore leaves out what the others have done already: the projection
+# of its change on theirs. Unrelated changes add up, and equal ones count once, with any number of threads.
+# In output rows what is left is largely noise, which grows with the threads, so only a part is added.
+
+from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memcpy
+
+from cw2v._native.prefetch cimport prefetch_row
+
+import numpy as np
+
+
+cdef struct Rows:
+    float* shared
+    float* copies        # `hot` rows to train, and then the same rows as they were at the start.
+    const int64_t* ids   # Of the hot rows.
+    const int32_t* slots  # For each row up to `span`, its place among the copies, or -1. Later rows are not hot.
+    Py_ssize_t hot, span, stride
+
+
+cdef Rows shared_rows(float[:, ::1] matrix, hot_rows, list owner) except *:
+    """`owner` is given the arrays that must stay alive."""
+    if matrix is None:
+        return Rows(NULL, NULL, NULL, NULL, 0, 0, 0)
+    places = np.full(hot_rows.max(initial=-1) + 2, -1, dtype=np.int32)
+    places[hot_rows] = np.arange(len(hot_rows))
+    cdef const int32_t[::1] slots = places
+    cdef const int64_t[::1] ids = np.append(hot_rows, [0] * 4).astype(np.int64)  # Prefetching looks four ahead.
+    owner += [matrix, slots, ids]
+    return Rows(&matrix[0, 0], NULL, &ids[0], &slots[0], len(hot_rows), len(places) - 1, matrix.shape[1])
+
+
+cdef inline float* row_at(Rows rows, Py_ssize_t row) noexcept nogil:
+    cdef Py_ssize_t slot = rows.slots[min(row, rows.span)]
+    return (rows.shared if slot < 0 else rows.copies) + (row if slot < 0 else slot) * rows.stride
+
+
+cdef Rows copy_hot_rows(Rows rows, float** spare) noexcept nogil:
+    cdef Py_ssize_t slot, size = rows.hot * rows.stride
+    rows.copies = spare[0]
+    spare[0] += 2 * size
+    for slot in range(rows.hot):
+        memcpy(rows.copies + slot * rows.stride, rows.shared + rows.ids[slot] * rows.stride, rows.stride * sizeof(float))
+    memcpy(rows.copies + size, rows.copies, size * sizeof(float))
+    return rows
+
+
+cdef void merge_hot_rows(Rows rows, float scale) noexcept nogil:
+    cdef Py_ssize_t row, stride = rows.stride
+    cdef float* shared
+    cdef float* ours
+    cdef float* theirs
+    cdef float sums[4]
+    for row in range(rows.hot):
+        shared, ours = rows.shared + rows.ids[row] * stride, rows.copies + row * stride
+        theirs = ours + rows.hot * stride
+        prefetch_row(rows.shared + rows.ids[row + 4] * stride, stride)
+        add_row(ours, theirs, -1, stride)
+        add_row(theirs, shared, -1, stride)  # Now minus their change.
+        dot_and_square(theirs, ours, stride, sums)
+        if sums[0] < 0 and sums[1] > 0:
+            add_row(ours, theirs, min(1, -sums[0] / sums[1]), stride)
+        add_row(shared, ours, scale, stride)

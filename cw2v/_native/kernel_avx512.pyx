@@ -1,3 +1,0 @@
-include "rows_simd.pxi"
-include "kernel.pxi"
-include "scan.pxi"

@@ -1,3 +1,0 @@
-include "rows_blas.pxi"
-include "kernel.pxi"
-include "scan.pxi"

@@ -1,0 +1,1 @@
+"""One query against every row, built once for each instruction set. `blas.pyi` has the interface of all."""

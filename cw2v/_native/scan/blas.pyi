@@ -1,0 +1,3 @@
+from cw2v._util.arrays import Array
+
+def scan(rows: Array, query: Array, out: Array) -> None: ...

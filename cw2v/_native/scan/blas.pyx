@@ -1,0 +1,2 @@
+include "../rows_blas.pxi"
+include "scan.pxi"

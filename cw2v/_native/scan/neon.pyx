@@ -1,0 +1,2 @@
+include "../rows_simd.pxi"
+include "scan.pxi"

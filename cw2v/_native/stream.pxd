@@ -1,2 +1,0 @@
-cdef enum:
-    BREAK = -1  # Ends a sentence in a stream of ids.

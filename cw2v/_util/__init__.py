@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of vectors: files, threads, signals and memory."""

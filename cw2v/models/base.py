@@ -1,0 +1,325 @@
+"""What every model shares: settings, locking, counting, admitting, resuming, saving and loading."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, ClassVar, Protocol, Self, TypedDict, Unpack
+
+import numpy as np
+
+from cw2v._native.builds import chosen_kernel
+from cw2v._util.arrays import Key, PathLike
+from cw2v._util.files import Decoding
+from cw2v._util.threads import thread_count
+from cw2v.config import Config
+from cw2v.distributed.ranks import group_of
+from cw2v.distributed.run import RankRun
+from cw2v.errors import FormatError
+from cw2v.formats.model_file import reading_model_file
+from cw2v.models.report import UpdateReport
+from cw2v.plots import draw
+from cw2v.plots.charts import loss_chart
+from cw2v.training.batches import Batches
+from cw2v.training.budget import check_fits
+from cw2v.training.callbacks import Callbacks
+from cw2v.training.checkpoint import Checkpoint
+from cw2v.training.history import Epoch
+from cw2v.training.run import Run
+from cw2v.training.schedule import Schedule
+from cw2v.training.state import State
+from cw2v.vectors.keyed_vectors import KeyedVectors
+from cw2v.vocabulary import Vocabulary
+
+KINDS: dict[str, type["Model"]] = {}
+"""Each kind of model, by its name in the model file."""
+
+
+class Options(TypedDict, total=False):
+    """What a constructor takes for all of a model's training, and `train` and `update` for one call."""
+
+    callbacks: Iterable[Any]
+    """Functions of the model, or `CallbackAny2Vec` instances."""
+    progress: bool | None
+    """Forces the progress bar on or off."""
+    checkpoint: PathLike | None
+    """A file to save the run to: at intervals, on Ctrl-C, SIGTERM or SIGHUP, and at the end."""
+    checkpoint_every: float
+    """Seconds between those saves."""
+    resume: bool
+    """Go on from `checkpoint`, if it exists. Given to a constructor, it applies to the first training."""
+
+
+class Dataset(Protocol):
+    """A corpus or graph that has been read, in the model's own keys."""
+
+    steps: tuple[Any, ...]
+    """How its text was prepared."""
+    numbers: dict[str, Any]
+    """Figures that the model keeps about it."""
+
+    def count(self, known: Vocabulary, is_new: bool) -> Vocabulary:
+        """`known` with this data's counts and keys, or an error. If it is not new, it may be counted already."""
+
+    def batches(self, vocabulary: Vocabulary) -> Batches:
+        """Or an error, if there is nothing to learn."""
+
+
+class Model(ABC):
+    """The base of the trainable models. Each setting can be read and set as an attribute."""
+
+    config_type: ClassVar[type[Config]] = Config
+    _kind: ClassVar[str]
+
+    def __init_subclass__(cls) -> None:
+        """A class with settings of its own is a kind of model. Any other subclass is saved as its base is."""
+        if "config_type" in vars(cls) or Model in cls.__bases__:
+            cls._kind = cls.__name__
+            KINDS[cls._kind] = cls
+
+    def __init__(self, comm: Any = None, **settings: Any) -> None:
+        options = {name: settings.pop(name) for name in Options.__annotations__ if name in settings}
+        self._lock = threading.Lock()
+        self._running: Schedule | None = None
+        self.callbacks = list(options.pop("callbacks", None) or ())
+        self.progress: bool | None = options.pop("progress", None)
+        self._saving, self._group = options, group_of(comm)
+        with self._group.together():
+            Callbacks(self.callbacks)
+            saved = self._checkpoint(options, None).saved.get("config", {})
+            if saved and settings.get("seed") is None:
+                settings.pop("seed", None)
+            config = self.config_type().changed(**saved | settings)
+            self.config = config.changed(seed=self._group.gather(config.seed)[0])  # Each rank may have drawn its own.
+        self._state = State.of(KeyedVectors(self.config.vector_size))
+
+    @abstractmethod
+    def _read(self, data: Any, decoding: Decoding, state: State, is_first_run: bool) -> Dataset: ...
+
+    @abstractmethod
+    def _default_epochs(self, vocabulary: Vocabulary, numbers: dict[str, Any]) -> int: ...
+
+    @abstractmethod
+    def _default_alpha(self, vocabulary: Vocabulary, numbers: dict[str, Any], epochs: int) -> float: ...
+
+    @abstractmethod
+    def train(self, *args: Any, **kwargs: Any) -> Any:
+        """Train the keys that the model has."""
+
+    @property
+    def comm(self) -> Any:
+        """The mpi4py communicator whose ranks train this model together, or None. Set it on all of them."""
+        return self._group.comm
+
+    @comm.setter
+    def comm(self, comm: Any) -> None:
+        with self._alone():
+            self._group = group_of(comm)
+
+    @property
+    def wv(self) -> KeyedVectors:
+        """The vectors."""
+        return self._state.wv
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """The keys that have vectors, with their counts."""
+        return self.wv.vocabulary
+
+    @property
+    def history(self) -> list[Epoch]:
+        """A record of each epoch that the model has had."""
+        return self._state.history
+
+    @property
+    def alpha(self) -> float:
+        """The first learning rate, given or chosen."""
+        return (self._running or self._schedule(self.config, self.vocabulary, self._state.numbers)).alpha
+
+    @property
+    def epochs(self) -> int:
+        """The number of passes, given or chosen."""
+        return (self._running or self._schedule(self.config, self.vocabulary, self._state.numbers)).epochs
+
+    @property
+    def workers(self) -> int:
+        """The number of threads, given or chosen."""
+        return thread_count(self.config.workers, self._group.cpus)
+
+    def __getattr__(self, name: str) -> Any:
+        if name in self.config_type.rules():
+            return getattr(self.config, name)
+        hint = f": use model.wv.{name}" if name[0] != "_" and hasattr(KeyedVectors, name) else ""
+        raise AttributeError(f"{type(self).__name__} has no attribute {name!r}{hint}")
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name not in self.config_type.rules():
+            return super().__setattr__(name, value)
+        with self._alone():
+            config, fixed = self.config.changed(**{name: value}), self.config_type.rules()[name].fixed
+            if config != self.config and (fixed == "made" or (fixed == "counted" and self._state.is_counted)):
+                raise AttributeError(f"{name} is fixed once a model is {fixed}: make a new model")
+            self.config = config
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"callbacks": [], "_saving": {}, "_group": group_of(None), "_lock": None, "_running": None}
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(attributes, _lock=threading.Lock())
+
+    def __repr__(self) -> str:
+        trained = f"{len(self.history)} epochs" if self.history else "untrained"
+        return f"<{type(self).__name__}: {len(self.wv):,} keys of size {self.vector_size}, {trained}>"
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        """Every change to the model happens in this block, so none can come from a callback or a second thread."""
+        if not self._lock.acquire(blocking=False):
+            raise RuntimeError("this model is being trained, and cannot be changed until that ends")
+        try:
+            yield
+        finally:
+            self._running = None
+            self._lock.release()
+
+    def _checkpoint(self, options: dict[str, Any], data: object) -> Checkpoint:
+        given = options.get("checkpoint")
+        checkpoint = given if isinstance(given, Checkpoint) else Checkpoint(**options)
+        checkpoint.attach(self._kind, self._group, data)
+        return checkpoint
+
+    def _schedule(self, config: Config, vocabulary: Vocabulary, numbers: dict[str, Any]) -> Schedule:
+        epochs = config.epochs or self._default_epochs(vocabulary, numbers)
+        alpha = config.alpha or self._default_alpha(vocabulary, numbers, epochs)
+        return Schedule(alpha, config.min_alpha, epochs, len(self.history))
+
+    def _fit(
+        self,
+        data: Any,
+        decoding: Decoding,
+        schedule: dict[str, Any],
+        options: Options,
+        is_new: bool,
+        freeze: Iterable[Key] = (),
+    ) -> tuple[int, int]:
+        """Read, count, plan and train. The model changes only once nothing can refuse the call.
+
+        `is_new` says that the data adds to the counts. Returns the tokens trained and read.
+        """
+        with self._group.together():
+            with self._alone():
+                if unknown := options.keys() - Options.__annotations__.keys():
+                    raise TypeError(f"there is no argument {min(unknown)!r} here; settings are attributes of the model")
+                given = {name: value for name, value in schedule.items() if value is not None}
+                config = self.config.changed(**given)
+                rest: dict[str, Any] = self._saving | dict(options)
+                if not self._group.agree(config.binding()):
+                    raise ValueError("the ranks have different settings: make the same call on each")
+                callbacks = Callbacks(list(rest.pop("callbacks", None) or ()) or self.callbacks, self._group)
+                progress, checkpoint = rest.pop("progress", self.progress), self._checkpoint(rest, self._named(data))
+                frozen = np.union1d(self._state.frozen, self.wv._rows(freeze))
+                chosen_kernel()
+
+                resumed = checkpoint.resumed_state(self._state, self.config, given)
+                state = resumed or self._state
+                state.check(self.vector_size)
+                is_first_run = not (checkpoint.plan.schedule.first_epoch if resumed else state.history)
+                dataset = self._read(data, decoding, state, is_first_run)
+                vocabulary = state.wv.vocabulary if resumed else dataset.count(state.wv.vocabulary, is_new)
+                numbers = state.numbers if vocabulary is state.wv.vocabulary else state.numbers | dataset.numbers
+                check_fits(state, vocabulary.counts, config, self._group, callbacks.see_training)
+                run_type = Run if self._group.size == 1 else RankRun
+                run = run_type(state, self.config, dataset.batches(vocabulary), checkpoint, self._group)
+                run.prepare(self._schedule(config, vocabulary, numbers), frozen, vocabulary.counts, self.workers)
+
+                state.admit(
+                    vocabulary, dataset.steps, numbers | {"run_start": run.plan.schedule.first_epoch}, self.seed
+                )
+                self._state, self._running = state, run.plan.schedule
+                self._saving.pop("resume", None)
+                del dataset
+                if not callbacks.notify("on_train_begin", self):
+                    run.train(lambda event: callbacks.notify(event, self), progress)
+                done = self.history[run.plan.schedule.first_epoch :]
+            callbacks.notify("on_train_end", self)
+        return sum(epoch.tokens_trained for epoch in done), sum(epoch.tokens_read for epoch in done)
+
+    def _named(self, data: Any) -> Any:
+        """What the user passed as the data."""
+        return data
+
+    def _count(self, data: Any, decoding: Decoding, is_update: bool) -> Dataset:
+        """Count data and give its keys random vectors, without training. Unless `is_update`, it replaces any other."""
+        with self._group.together(), self._alone():
+            if self.history and not is_update:
+                raise ValueError("a new vocabulary would erase what the model has learnt: pass update=True")
+            state = self._state if is_update else self._state.uncounted()
+            state.check(self.vector_size)
+            dataset = self._read(data, decoding, state, not state.history)
+            vocabulary = dataset.count(state.wv.vocabulary, is_new=True)
+            check_fits(state, vocabulary.counts, self.config, self._group)
+            state.admit(vocabulary, dataset.steps, dataset.numbers, self.seed)
+            self._state = state
+        return dataset
+
+    def update(
+        self,
+        data: Any,
+        epochs: int | None = None,
+        alpha: float | None = None,
+        min_alpha: float | None = None,
+        *,
+        freeze: Iterable[Key] = (),
+        encoding: str = "utf-8",
+        unicode_errors: str = "strict",
+        **options: Unpack[Options],
+    ) -> UpdateReport:
+        """Add a corpus's or graph's counts to the old ones, admit new keys, and train on it.
+
+        The arguments apply to this call alone. Returns the new keys, and the old ones that moved most.
+        """
+        before, schedule = np.array(self.wv.vectors), {"epochs": epochs, "alpha": alpha, "min_alpha": min_alpha}
+        self._fit(data, Decoding(encoding, unicode_errors), schedule, options, is_new=True, freeze=freeze)
+        return UpdateReport.compare(before, self.wv)
+
+    def freeze(self, keys: Iterable[Key]) -> None:
+        """Keep these keys' vectors as they are in all later training. They still teach the others."""
+        with self._alone():
+            self._state.frozen = np.union1d(self._state.frozen, self.wv._rows(keys))
+
+    def unfreeze(self, keys: Iterable[Key] | None = None) -> None:
+        """Let these keys, or else all, move again."""
+        with self._alone():
+            frozen = self._state.frozen
+            self._state.frozen = np.setdiff1d(frozen, frozen if keys is None else self.wv._rows(keys))
+
+    def get_latest_training_loss(self) -> float:
+        """The loss summed over all examples since the latest training began. See `history` for means."""
+        return sum(epoch.loss * epoch.examples for epoch in self.history[self._state.numbers.get("run_start", 0) :])
+
+    def plot_loss(self, path: PathLike | None = None, *, interactive: bool = False) -> Any:
+        """Draw the mean loss of each epoch, and return the figure, as `KeyedVectors.plot` does."""
+        return draw(loss_chart([epoch.loss for epoch in self.history]), path, interactive)
+
+    def save(self, path: PathLike) -> None:
+        """Write all that queries and further training need to one file. An old file survives any failure.
+
+        A name that stands for another format, such as .txt, .bin or .gz, is refused.
+        """
+        self._state.save(path, {"kind": self._kind, "config": vars(self.config)})
+
+    @classmethod
+    def load(cls, path: PathLike, mmap: str | None = None) -> Self:
+        """Read a saved model. With `mmap="r"` the weights stay on disk until training copies them."""
+        with reading_model_file(path, mmap) as file:
+            kind = file.description["kind"]
+            if kind not in (*KINDS, "KeyedVectors", "Phrases"):
+                raise FormatError(f"{path} holds a {kind}, which this version does not know: upgrade cw2v")
+            if kind not in KINDS or not (cls is Model or cls._kind == kind):
+                raise FormatError(f"{path} holds a {kind}, not a {cls.__name__}: open it with {kind}.load")
+            model: Any = object.__new__(KINDS[kind] if cls is Model else cls)
+            if unknown := file.description["config"].keys() - model.config_type.rules().keys():
+                raise FormatError(f"{path} has the setting {min(unknown)!r}, which this version lacks: upgrade cw2v")
+            Model.__init__(model, **file.description["config"])
+            model._state = State.from_file(file, model.vector_size)
+        return model

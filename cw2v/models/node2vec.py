@@ -1,0 +1,153 @@
+"""node2vec: vectors from a graph."""
+
+import os
+import warnings
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+import numpy as np
+
+from cw2v._util.arrays import Array, Key, equal_part
+from cw2v._util.files import UTF8, Decoding
+from cw2v._util.group import Group
+from cw2v.config import Node2VecConfig
+from cw2v.errors import CorpusError
+from cw2v.evaluation.links import LinkScore, hold_out_edges, score_links
+from cw2v.graph import Graph, Walks
+from cw2v.models.base import Model, Options
+from cw2v.tables.frames import is_frame
+from cw2v.training.batches import Batches
+from cw2v.training.schedule import default_graph_alpha, default_graph_epochs
+from cw2v.training.state import State
+from cw2v.vocabulary import Vocabulary
+
+
+@dataclass
+class WalkBatches(Batches):
+    """Fresh walks, made by the thread that trains on them. `ids` are the numbers of this process's walks."""
+
+    walks: Walks
+
+    def count(self, length: int) -> int:
+        return max(1, min(-(-self.tokens // length), len(self.ids)))
+
+    def batch(self, epoch: int, number: int, count: int) -> tuple[Array, int, int]:
+        numbers = self.ids[equal_part(len(self.ids), number, count)]
+        ids = self.walks.stream(slice(numbers.start, numbers.stop), epoch)
+        return ids, 0, len(ids)
+
+
+class WalkedGraph:
+    """A graph as a `Dataset`. A node's count is how often an epoch's walks visit it."""
+
+    steps: tuple[Any, ...] = ()
+
+    def __init__(self, graph: Graph, config: Node2VecConfig, group: Group, workers: int) -> None:
+        self._config, self._group, self._is_isolated = config, group, graph.adjacency.isolated()
+        if self._is_isolated.all():
+            raise CorpusError("there is nothing to learn: the graph has no edge between two different nodes")
+        self._walks = Walks(graph.table, graph.adjacency, config)
+        if group.size > 1 and not group.agree(self._walks.fingerprint()):
+            raise CorpusError("the ranks have different graphs, but walks need the whole one: give each the same")
+        self._visits = self._walks.visits(workers)
+        self.numbers = {"mean_degree": len(graph.adjacency.targets) / int((~self._is_isolated).sum())}
+
+    def count(self, known: Vocabulary, is_new: bool) -> Vocabulary:
+        table, (seen, counts, _) = self._walks.table, known.census()
+        is_skipped = self._is_isolated if is_new else self._is_isolated | (np.append(counts, 0)[seen.ids_of(table)] > 0)
+        min_count, limit = self._config.min_count, self._config.max_final_vocab
+        vocabulary = known.counted(table, np.where(is_skipped, 0, self._visits), min_count, limit)
+        if np.count_nonzero(vocabulary.counts) < 2:
+            raise CorpusError(f"fewer than two nodes are visited min_count={min_count} times: lower it")
+        if untrained := unvisited(vocabulary):
+            warnings.warn(
+                f"{len(untrained):,} of {len(vocabulary):,} nodes, such as {untrained[0]!r}, have no edge to "
+                "another node, so their vectors stay random; model.untrained lists them",
+                stacklevel=4,
+            )
+        return vocabulary
+
+    def batches(self, vocabulary: Vocabulary) -> Batches:
+        walks, group = self._walks, self._group
+        rows = np.where(self._is_isolated, -1, vocabulary.rows_of(walks.table))
+        ours = range(len(walks))[equal_part(len(walks), group.rank, group.size)]
+        return WalkBatches(ours, rows, int(self._visits.sum()) // group.size, walks.fingerprint, walks)
+
+
+def unvisited(vocabulary: Vocabulary) -> list[Key]:
+    return [vocabulary.keys[row] for row in np.flatnonzero(vocabulary.counts == 0)]
+
+
+class Node2Vec(Model):
+    """Skip-gram on biased random walks. Given a graph, it trains.
+
+    The graph is a `Graph`, a NetworkX graph, a SciPy sparse matrix, or an undirected edge list: a path or a data frame.
+
+    The settings are those of `cw2v.config.Node2VecConfig`: `walk_length`, `num_walks`, `p` and `q`, and `Word2Vec`'s
+    for training. Every epoch has fresh walks.
+
+    >>> triangles = [("a", "b"), ("b", "c"), ("c", "a"), ("x", "y"), ("y", "z"), ("z", "x")]
+    >>> model = Node2Vec(Graph.from_edges(triangles), p=0.5, q=2)
+    >>> sorted(node for node, _ in model.wv.most_similar("a", topn=2))
+    ['b', 'c']
+    """
+
+    config_type = Node2VecConfig
+    config: Node2VecConfig
+
+    def __init__(self, graph: Any = None, *, comm: Any = None, **settings: Any) -> None:
+        super().__init__(comm, **settings)
+        if graph is not None:
+            self.train(graph)
+
+    @property
+    def untrained(self) -> list[Key]:
+        """The nodes that have had no edge to or from another. Their vectors mean nothing."""
+        return unvisited(self.vocabulary)
+
+    def _default_epochs(self, vocabulary: Vocabulary, numbers: dict[str, Any]) -> int:
+        return default_graph_epochs(len(vocabulary), numbers.get("mean_degree", 0), self.num_walks * self.walk_length)
+
+    def _default_alpha(self, vocabulary: Vocabulary, numbers: dict[str, Any], epochs: int) -> float:
+        return default_graph_alpha(numbers.get("mean_degree", 0))
+
+    def _read(self, data: Any, decoding: Decoding, state: State, is_first_run: bool) -> WalkedGraph:
+        graph = as_graph(data, decoding)
+        if keys := state.wv.vocabulary.respelt(graph.table):
+            graph = graph.renamed(keys)
+        return WalkedGraph(graph, self.config, self._group, self.workers)
+
+    def train(
+        self,
+        graph: Any,
+        epochs: int | None = None,
+        start_alpha: float | None = None,
+        end_alpha: float | None = None,
+        **options: Unpack[Options],
+    ) -> tuple[int, int]:
+        """Give the graph's new nodes vectors, and train on its walks. Returns (steps trained, walked).
+
+        The other arguments are those of `Word2Vec.train`.
+        """
+        schedule = {"epochs": epochs, "alpha": start_alpha, "min_alpha": end_alpha}
+        return self._fit(graph, UTF8, schedule, options, is_new=False)
+
+
+def as_graph(source: Any, decoding: Decoding = UTF8) -> Graph:
+    if isinstance(source, Graph):
+        return source
+    if isinstance(source, str | os.PathLike) or is_frame(source):
+        return Graph.from_edgelist(source, encoding=decoding.encoding, unicode_errors=decoding.errors or "strict")
+    if hasattr(source, "is_directed"):
+        return Graph.from_networkx(source)
+    if hasattr(source, "tocsr"):
+        return Graph.from_scipy(source)
+    raise TypeError(f"expected a graph, not {source!r:.60}: make one with Graph.from_edges or Graph.from_scipy")
+
+
+def evaluate_link_prediction(graph: Any, test_fraction: float = 0.2, **settings: Any) -> LinkScore:
+    """Hide some edges, train `Node2Vec(**settings)` on the rest, and tell the hidden ones from non-edges."""
+    model, graph = Node2Vec(**settings), as_graph(graph)
+    split = hold_out_edges(graph, test_fraction, model.seed)
+    model.train(split.remaining)
+    return score_links(model.wv[graph.nodes], split)

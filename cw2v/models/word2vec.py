@@ -1,0 +1,265 @@
+"""word2vec: vectors from sentences."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, Unpack
+
+import numpy as np
+
+from cw2v._native.encode import has_neighbours, longest_sentence
+from cw2v._util.arrays import Array, Key, PathLike
+from cw2v._util.files import Decoding, find_files
+from cw2v._util.overlap import named_paths
+from cw2v.config import Word2VecConfig
+from cw2v.corpus import CorpusLike
+from cw2v.corpus.parts import count_keys
+from cw2v.distributed.ranks import group_of
+from cw2v.distributed.shards import Shard, read_shard
+from cw2v.errors import CorpusError
+from cw2v.models.base import Model, Options
+from cw2v.preparation import prepared, text_steps
+from cw2v.preparation.phrases import Phrases
+from cw2v.preparation.words import Tokenize
+from cw2v.training.batches import Batches
+from cw2v.training.schedule import default_alpha, default_epochs
+from cw2v.training.state import State
+from cw2v.vectors.keyed_vectors import KeyedVectors
+from cw2v.vectors.search import top_rows
+from cw2v.vocabulary import Vocabulary
+
+LARGEST_BASKET = 100_000
+
+
+@dataclass
+class Sentences:
+    """A corpus as a `Dataset`."""
+
+    shard: Shard
+    config: Word2VecConfig
+
+    def __post_init__(self) -> None:
+        self.steps, (sentences, tokens) = self.shard.corpus.steps, self.shard.totals()
+        self.numbers = {"corpus_count": sentences, "corpus_total_words": tokens}
+
+    def count(self, known: Vocabulary, is_new: bool) -> Vocabulary:
+        if not is_new and known.counts.any():
+            return known
+        if not (tokens := self.numbers["corpus_total_words"]):
+            raise CorpusError("the corpus is empty: it has no tokens")
+        min_count, limit = max(self.config.min_count, 1), self.config.max_final_vocab
+        table, counts = count_keys(self.shard.corpus.parts, self.shard.holders, min_count, limit, known.census().table)
+        vocabulary = known.counted(table, counts, min_count, limit)
+        if len(vocabulary) < 2:
+            raise CorpusError(why_too_few(vocabulary, tokens, self.config.min_count))
+        return vocabulary
+
+    def batches(self, vocabulary: Vocabulary) -> Batches:
+        corpus = self.shard.corpus
+        ids, rows = corpus.numbered(vocabulary.rows_of, len(vocabulary))
+        if not any(self.shard.holders.gather(has_neighbours(ids, rows))):
+            raise CorpusError(f"there is nothing to learn: {why_no_neighbours(ids, len(rows))}")
+        if self.config.window == "all" and (longest := longest_sentence(ids)) > LARGEST_BASKET:
+            raise CorpusError(
+                f"window='all' trains every pair in a sentence, so the limit is {LARGEST_BASKET:,} tokens, "
+                f"but one has {longest:,}: split or drop it, or give a number"
+            )
+        ours = self.shard.to_train(ids)
+        return Batches(ours, rows, corpus.total_tokens * len(ours) // max(1, len(ids)), corpus.fingerprint)
+
+
+class Counted(NamedTuple):
+    """The corpus that `build_vocab` read, so that `train` need not read it again."""
+
+    identity: list[object]
+    paths: list[Path]
+    shard: Shard
+
+
+class Word2Vec(Model):
+    """Skip-gram or CBOW, with negative sampling, hierarchical softmax or both. Given a corpus, it trains.
+
+    The corpus is a path (a file, folder or glob), a list of `Path`s, any iterable of token sequences,
+    a 2-D integer array or a `Corpus`. `encoding` and `unicode_errors` apply to files.
+    `callbacks`, `progress`, `checkpoint`, `checkpoint_every` and `resume` are as for `train`. With `comm`, an mpi4py
+    communicator, its ranks train one model together.
+
+    The settings are those of `cw2v.config.Word2VecConfig`, with gensim's names, such as `vector_size` and `sg`.
+    `tokenize`, `lowercase` and `phrases` prepare raw text, and then apply to updates and queries as well.
+    `pretrained`, a `KeyedVectors` or a file of vectors, gives the first keys and vectors; `freeze` lists
+    those that must stay as they are.
+
+    >>> pets = [[pet, verb] for pet in ("cat", "dog") for verb in ("eats", "sleeps")]
+    >>> cars = [[car, verb] for car in ("van", "bus") for verb in ("brakes", "stalls")]
+    >>> model = Word2Vec((pets + cars) * 100, sg=1, vector_size=16, sample=0)
+    >>> model.wv.most_similar("cat")[0][0]
+    'dog'
+    """
+
+    config_type = Word2VecConfig
+    config: Word2VecConfig
+    _counted: Counted | None = None
+
+    def __init__(
+        self,
+        sentences: CorpusLike | None = None,
+        corpus_file: CorpusLike | None = None,
+        *,
+        encoding: str = "utf-8",
+        unicode_errors: str = "strict",
+        pretrained: KeyedVectors | PathLike | None = None,
+        freeze: Iterable[Key] = (),
+        comm: Any = None,
+        **settings: Any,
+    ) -> None:
+        with group_of(comm).together():
+            named = [Path(path) for data in (sentences, corpus_file, pretrained) for path in named_paths(data)]
+            if isinstance(pretrained, str | os.PathLike):
+                pretrained = KeyedVectors.load_any(pretrained)
+            size = {} if pretrained is None else {"vector_size": pretrained.vector_size}
+            super().__init__(comm, **size | settings)
+            self._checkpoint(self._saving, named)
+            if pretrained is not None:
+                self.wv.add_vectors(list(pretrained.index_to_key), pretrained.vectors)
+                self.wv.steps = getattr(pretrained, "steps", ())
+            self.freeze(freeze)
+        if sentences is not None or corpus_file is not None:
+            self.train(sentences, corpus_file, encoding=encoding, unicode_errors=unicode_errors)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_counted": None}
+
+    @property
+    def corpus_count(self) -> int:
+        """The number of sentences in the corpus that was counted last."""
+        return self._state.numbers.get("corpus_count", 0)
+
+    @property
+    def corpus_total_words(self) -> int:
+        """The number of tokens in the corpus that was counted last."""
+        return self._state.numbers.get("corpus_total_words", 0)
+
+    def _default_epochs(self, vocabulary: Vocabulary, numbers: dict[str, Any]) -> int:
+        return default_epochs(vocabulary.total)
+
+    def _default_alpha(self, vocabulary: Vocabulary, numbers: dict[str, Any], epochs: int) -> float:
+        return default_alpha(epochs, default_epochs(vocabulary.total))
+
+    def _named(self, data: Any) -> Any:
+        return data.paths if isinstance(data, Counted) else data
+
+    def _read(self, data: Any, decoding: Decoding, state: State, is_first_run: bool) -> Sentences:
+        """The settings prepare the first corpus. From then on `wv.steps` does, which has recorded them."""
+        if isinstance(data, Counted):
+            return Sentences(data.shard, self.config)
+        wv, config = state.wv, self.config
+        steps = [] if state.is_counted else text_steps(self.tokenize, self.lowercase)
+        is_raw, is_whole = Tokenize() in (*wv.steps, *steps), bool(config.phrases) and is_first_run
+        shard = read_shard(data, self._group, decoding, self.workers, is_raw, is_whole)
+        shard.corpus = shard.corpus.mapped(lambda part: prepared(wv._in_own_keys(part), steps))
+        if config.phrases and not state.is_counted and shard.totals()[1]:
+            if shard.holders.size > 1:
+                raise CorpusError("phrases are found in the whole corpus: give every rank the same one")
+            phrases = Phrases(shard.corpus, max(config.min_count, 1), config.phrase_threshold, passes=config.phrases)
+            shard.corpus = phrases[shard.corpus]
+        return Sentences(shard, config)
+
+    def build_vocab(
+        self,
+        corpus_iterable: CorpusLike | None = None,
+        corpus_file: CorpusLike | None = None,
+        update: bool = False,
+        *,
+        encoding: str = "utf-8",
+        unicode_errors: str = "strict",
+        progress_per: int | None = None,
+    ) -> None:
+        """Read and count a corpus, and give its keys random vectors. `update` adds to the present keys.
+
+        `progress_per` is accepted from gensim, and has no effect.
+        """
+        data = one_of(corpus_iterable, corpus_file)
+        with self._group.together():
+            mark = identity(data)
+            sentences: Any = self._count(data, Decoding(encoding, unicode_errors), update)
+        self._counted = Counted(mark, list(map(Path, named_paths(data))), sentences.shard)
+
+    def train(
+        self,
+        corpus_iterable: CorpusLike | None = None,
+        corpus_file: CorpusLike | None = None,
+        total_examples: int | None = None,
+        total_words: int | None = None,
+        epochs: int | None = None,
+        start_alpha: float | None = None,
+        end_alpha: float | None = None,
+        *,
+        encoding: str = "utf-8",
+        unicode_errors: str = "strict",
+        compute_loss: bool = True,
+        report_delay: float | None = None,
+        **options: Unpack[Options],
+    ) -> tuple[int, int]:
+        """Train on a corpus, by default the one given to `build_vocab`. Returns (tokens trained, read).
+
+        Tokens that have no vector are passed over. `epochs`, `start_alpha` and `end_alpha` apply to this
+        call alone, as do the options: `callbacks`; `progress`, which forces the bar on or off; `checkpoint`, a file
+        to save the run to every `checkpoint_every` seconds (600) and on a stop signal; and `resume`.
+
+        `total_examples`, `total_words`, `compute_loss` and `report_delay` are accepted from
+        gensim, and have no effect: the corpus is counted exactly, and the loss is always computed.
+        """
+        data, schedule = (
+            one_of(corpus_iterable, corpus_file),
+            {"epochs": epochs, "alpha": start_alpha, "min_alpha": end_alpha},
+        )
+        with self._group.together():
+            is_counted = self._counted is not None and (data is None or identity(data) == self._counted.identity != [])
+            if not (is_counted := all(self._group.gather(is_counted))) and data is None:
+                raise CorpusError("there is nothing to train on: pass a corpus")
+            decoding = Decoding(encoding, unicode_errors)
+            return self._fit(self._counted if is_counted else data, decoding, schedule, options, is_new=False)
+
+    def predict_output_word(self, context_words_list: Iterable[Key], topn: int = 10) -> list[tuple[Key, float]]:
+        """The likeliest centre words for a context, by a softmax over the output layer's scores."""
+        if (weights := self._state.weights.unpadded().get("output_weights")) is None:
+            raise ValueError("predict_output_word needs a model that was trained with negative above 0")
+        context = self.wv[self.wv._known(context_words_list)]
+        scores = weights @ (context.mean(axis=0) if self.cbow_mean else context.sum(axis=0))
+        odds = np.exp(scores - scores.max())
+        odds /= odds.sum()
+        return [(self.wv.index_to_key[row], float(odds[row])) for row in top_rows(odds, topn)]
+
+
+def one_of(sentences: CorpusLike | None, corpus_file: CorpusLike | None) -> CorpusLike | None:
+    if sentences is not None and corpus_file is not None:
+        raise TypeError("pass sentences or corpus_file, not both")
+    return corpus_file if sentences is None else sentences
+
+
+def identity(source: object) -> list[object]:
+    """Equal for two sources only if one reading serves both. Empty for one that may have changed since."""
+    if isinstance(source, str | os.PathLike):
+        return [(path.resolve(), path.stat().st_size, path.stat().st_mtime_ns) for path in find_files([source])]
+    return [source] if isinstance(source, Iterator) else []
+
+
+def why_too_few(vocabulary: Vocabulary, tokens: int, min_count: int) -> str:
+    seen = vocabulary.census().table
+    distinct = f"{len(seen):,}" if vocabulary.total >= tokens else "very many"
+    if distinct == "1":
+        return f"the corpus has only one word, {seen.keys()[0]!r}; training needs two"
+    enough = f"only one word, {vocabulary.keys[0]!r}," if len(vocabulary) else "no word"
+    return (
+        f"{enough} of {distinct} occurs min_count={min_count} times, "
+        "and training needs two: lower min_count, or use more text"
+    )
+
+
+def why_no_neighbours(ids: Array, distinct: int) -> str:
+    if not distinct:
+        return "the corpus is empty (a generator can be read only once)"
+    if has_neighbours(ids, np.zeros(distinct, dtype=np.int32)):
+        return "no sentence has two tokens that are in the vocabulary; lower min_count, or add them with update"
+    return "every sentence has only one token; put a whole sentence on each line, with spaces between tokens"

@@ -1,0 +1,57 @@
+"""The probabilities of keeping a token and of drawing it as noise, and so how often each row is visited."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cw2v._util.arrays import Array
+from cw2v.config import Config
+from cw2v.training.tree import Tree
+
+
+def keep_probabilities(counts: Array, sample: float) -> Array:
+    """sqrt(t / f) + t / f, at most 1, for a key of frequency f and the threshold t."""
+    if not sample:
+        return np.ones(len(counts))
+    # As in gensim, a `sample` of 1 or more is the count from which thinning starts: there t / f = 0.382.
+    threshold = sample * counts.sum() if sample < 1 else sample * 2 / (3 + np.sqrt(5))
+    ratio = threshold / np.maximum(counts, 1)
+    return np.minimum(np.sqrt(ratio) + ratio, 1)
+
+
+def noise_probabilities(counts: Array, exponent: float) -> Array:
+    """In proportion to count ** exponent. A key that has never occurred is never drawn."""
+    logs = np.where(counts > 0, exponent * np.log(np.maximum(counts, 1)), -np.inf)
+    weights = np.exp(logs - logs.max())
+    return weights / weights.sum()
+
+
+def token_table(rows: Array, keep: Array) -> Array:
+    """For each id of a corpus, its row and a 31-bit threshold for keeping it. Entry 0 is for BREAK."""
+    table = np.zeros((len(rows) + 1, 2), dtype=np.uint32)
+    known = np.flatnonzero(rows >= 0)
+    table[known + 1, 0] = rows[known]
+    table[known + 1, 1] = np.ceil(keep[rows[known]] * 2.0**31)
+    return table
+
+
+@dataclass(frozen=True)
+class RowFrequencies:
+    """For each key: the chances that it is kept and drawn as noise, and its trained tokens for each token read."""
+
+    keep: Array
+    noise: Array
+    trained: Array
+    negative: int
+    tree: Tree | None
+
+    @classmethod
+    def expected(cls, counts: Array, config: Config, tree: Tree | None) -> "RowFrequencies":
+        keep, noise = keep_probabilities(counts, config.sample), noise_probabilities(counts, config.ns_exponent)
+        return cls(keep, noise, counts * keep / counts.sum(), config.negative, tree if config.hs else None)
+
+    def visits(self, tokens: float, noise_uses: int = 1) -> tuple[Array, Array, Array]:
+        """How often each row of the input, output and node weights is fetched while so many tokens are read."""
+        inputs = self.trained * tokens
+        outputs = inputs + self.noise * (inputs.sum() * self.negative / noise_uses)
+        return inputs, outputs, self.tree.node_totals(inputs) if self.tree else np.zeros(0)
