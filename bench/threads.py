@@ -11,10 +11,9 @@ from bench.word2vec import EQUAL, MODES
 from cw2v import Corpus, Word2Vec
 from cw2v.training.batches import SHORT_BATCH, batch_length
 from cw2v.training.frequencies import RowFrequencies
-from cw2v.training.plan import Cursor, Plan
-from cw2v.training.schedule import Schedule
+from cw2v.training.plan import Cursor, Plan, Schedule
 from cw2v.training.tuning import Tuning
-from cw2v.training.workers import Workers
+from cw2v.training.workers import Workers, make_kernel
 
 THREADS = (2, 8, 64)
 
@@ -40,10 +39,13 @@ def shared_writes(model: Word2Vec, frequencies: RowFrequencies, tuning: Tuning) 
 def seconds_under_gil(model: Word2Vec, frequencies: RowFrequencies) -> float:
     """The workers' time for an empty batch, all of which is outside the kernel's loops."""
     count, ids = 200_000, np.zeros(1, dtype=np.int32)
-    empty, plan = SimpleNamespace(rows=ids, batch=lambda *_: (ids, 0, 0)), Plan(Schedule(0.025, 0, 1), 1, count, 1, 1)
+    empty, plan = (
+        SimpleNamespace(rows=ids, batch=lambda *_: (ids, 0, 0)),
+        Plan(Schedule(0.025, 0, 1), 1, count, 1, 1, batches=count),
+    )
     with (
         model._state.weights.in_kernel_layout(model.vocabulary.counts, model.config) as matrices,
-        Workers(matrices, frequencies, empty, count, plan, model.config, 0) as workers,
+        Workers(make_kernel(matrices, frequencies, ids, plan, model.config), empty, plan, (1, 0)) as workers,
     ):
         return timed(workers.advance, Cursor(), count)[0] / count
 

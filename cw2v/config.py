@@ -54,18 +54,10 @@ class Rule:
         raise ValueError(f"{name} must be {wanted}, not {value!r}")
 
 
-def setting(
-    default: Any,
-    kind: type,
-    help: str,
-    low: float = 0,
-    high: float = math.inf,
-    special: tuple[Any, ...] = (),
-    fixed: str = "",
-) -> Any:
-    if default is None:
-        special += (None,)
-    return field(default=default, metadata={"rule": Rule(kind, help, low, high, special, fixed)})
+def setting(default: Any, kind: type, help: str, *bounds: Any, special: tuple[Any, ...] = (), fixed: str = "") -> Any:
+    rule = Rule(kind, help, *bounds)
+    rule = replace(rule, special=(*special, None) if default is None else special, fixed=fixed)
+    return field(default=default, metadata={"rule": rule})
 
 
 def choice(help: str, *words: str) -> Any:
@@ -119,7 +111,7 @@ class Config(Seeded):
 
     vector_size: int = setting(100, int, "numbers in each vector", 1, 65_536, fixed="made")
     window: int | str = setting(
-        5, int, "the farthest that a context word is from the centre; 'all' for baskets", 1, WIDEST, ("all",)
+        5, int, "the farthest that a context word is from the centre; 'all' for baskets", 1, WIDEST, special=("all",)
     )
     min_count: int = setting(5, int, "drop keys that occur fewer times than this")
     max_final_vocab: int | None = setting(None, int, "keep at most this many keys, the most frequent", 2)

@@ -1,17 +1,20 @@
 """The one owner of keys and their counts."""
 
 import copy
+import difflib
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from cw2v._native.keytable import KeyTable
-from cw2v._util.arrays import Array, Key
+from cw2v._util.arrays import Array, Key, no_rows
 
 INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
+SPELLING_CANDIDATES = 200_000  # Near spellings are sought among the first keys, which are the most frequent.
 
 
 class Census(NamedTuple):
@@ -39,7 +42,7 @@ class Vocabulary:
         self.keys: list[Key] = keys.tolist() if isinstance(keys, np.ndarray) else list(keys)
         self.known_counts = counts
         """None if nothing has been counted. Keys that were appended since have no entry."""
-        self._rare = Census(KeyTable(), np.zeros(0, dtype=np.int64), np.zeros(0, dtype=np.int64))  # 0 for a member.
+        self._rare = Census(KeyTable(), no_rows(), no_rows())  # 0 for a member.
 
     @classmethod
     def from_census(cls, census: Census) -> "Vocabulary":
@@ -51,7 +54,7 @@ class Vocabulary:
     @property
     def counts(self) -> Array:
         """How often each of `keys` has been seen."""
-        counts = np.zeros(0, dtype=np.int64) if self.known_counts is None else self.known_counts
+        counts = no_rows() if self.known_counts is None else self.known_counts
         return counts if len(counts) >= len(self) else np.pad(counts, (0, len(self) - len(counts)))
 
     @property
@@ -87,14 +90,15 @@ class Vocabulary:
         self.rows.update(zip(keys, range(len(self), len(self) + len(keys)), strict=True))
         self.keys += keys
 
+    def check(self) -> None:
+        """`keys` is a plain list, which a user may have edited."""
+        table, _, members = self._rare
+        if self.keys[: len(members)] != table.keys(members):
+            raise ValueError("the keys of model.wv were renamed or reordered; model.wv.save still saves the vectors")
+
     def census(self) -> Census:
         """The keys and the rare tokens in one table, which must not be changed."""
         table, counts, members = self._rare
-        if self.keys[: len(members)] != table.keys(members) or len(self.counts) != len(self):
-            raise ValueError(
-                "the keys of model.wv were removed, renamed or reordered, and no longer match the model; "
-                "model.wv.save still saves the vectors"
-            )
         if len(self) > len(members):
             table = copy.copy(table)
             members = np.concatenate([members, table.add_keys(self.keys[len(members) :])])
@@ -145,3 +149,26 @@ class Vocabulary:
             if twin is not key and key not in self and (twin in self or is_usual):
                 keys[place], is_changed = twin, True
         return keys if is_changed else None
+
+
+class UnknownKey:
+    """The message for a missing key. It is worked out only if shown, so `except KeyError` stays cheap."""
+
+    def __init__(self, key: Key, known: list[Key]) -> None:
+        self._key, self._known = key, known
+
+    def __str__(self) -> str:
+        typed = str(self._key).casefold()[:100]
+        letters = set(typed)
+        similar: dict[str, Key] = {}
+        for key in islice(self._known, SPELLING_CANDIDATES):
+            text = str(key).casefold()
+            if abs(len(text) - len(typed)) <= 2 and len(letters.symmetric_difference(text)) <= 3:
+                similar.setdefault(text, key)
+        near = [repr(similar[text]) for text in difflib.get_close_matches(typed, similar, 3, 0.7)]
+        return f"there is no vector for {self._key!r}" + (f"; did you mean {' or '.join(near)}?" if near else "")
+
+    __repr__ = __str__
+
+    def __reduce__(self) -> tuple[type[str], tuple[str]]:
+        return str, (str(self),)

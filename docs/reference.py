@@ -15,7 +15,7 @@ NOTICE = "`python docs/reference.py` writes this page from the source."
 # The package's own modules call these on each other.
 INTERNAL = {
     "Corpus": {"from_stream", "ids", "table", "counts", "mapped", "numbered", "fingerprint", "renamed"},
-    "Vocabulary": {"from_census", "census", "total", "rows", "append", "counted", "rows_of", "respelt"},
+    "Vocabulary": {"from_census", "check", "census", "total", "rows", "append", "counted", "rows_of", "respelt"},
     "Graph": {"renamed"},
 }
 ORDER = ["Word2Vec", "Node2Vec", "Model", "KeyedVectors", "Vocabulary", "Corpus", "Phrases", "Graph"]

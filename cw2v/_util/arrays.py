@@ -14,6 +14,10 @@ Key: TypeAlias = Any
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
+def no_rows() -> Array:
+    return np.zeros(0, dtype=np.int64)
+
+
 def row_blocks(rows: int, width: int, values: int = 1 << 20) -> list[slice]:
     """Slices that cover `rows` rows, with about `values` values in each, to bound temporary memory."""
     step = max(1, values // max(1, width))

@@ -1,7 +1,6 @@
 """The processes that work on one model."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeVar
 
 from cw2v._util.threads import available_cpus
@@ -28,10 +27,9 @@ class Group:
         """Whether every process has the same value."""
         return all(other == value for other in self.gather(value))
 
-    @contextmanager
-    def together(self) -> Iterator[None]:
+    def together(self) -> AbstractContextManager[None]:
         """A block that fails in every process if it fails in one. Blocks may nest."""
-        yield
+        return nullcontext()
 
 
 def told(error: BaseException) -> BaseException:

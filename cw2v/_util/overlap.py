@@ -16,7 +16,7 @@ def named_paths(data: object) -> list[PathLike]:
         return [data]
     if isinstance(data, list | tuple) and data and isinstance(data[0], str | os.PathLike):
         return [path for path in data if isinstance(path, os.PathLike)]
-    return []
+    return getattr(data, "named_paths", [])
 
 
 def check_apart(output: PathLike, inputs: Iterable[PathLike]) -> None:

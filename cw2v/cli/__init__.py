@@ -11,6 +11,7 @@ from contextlib import contextmanager, nullcontext
 from typing import NoReturn
 
 from cw2v._util.signals import unwinding
+from cw2v._util.stderr import STDERR
 from cw2v._version import VERSION
 from cw2v.cli import demo, evaluate, explain, export, graph, info, phrases, plot, query, train
 from cw2v.cli.common import describe, say
@@ -50,14 +51,9 @@ def standard_streams() -> Iterator[None]:
                 os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-class Saying(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage())
-
-
 @contextmanager
 def saying_what_is_read() -> Iterator[None]:
-    logger, handler = logging.getLogger("cw2v.tables"), Saying()
+    logger, handler = logging.getLogger("cw2v.tables"), logging.StreamHandler(STDERR)
     level = logger.level
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)

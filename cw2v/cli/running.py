@@ -5,6 +5,7 @@ import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from itertools import compress
 from types import SimpleNamespace
 from typing import Any
 
@@ -73,11 +74,7 @@ class Job:
             if self._ranks.rank == 0 and not self._output.holds_model:
                 self._output.check_keys(model.wv)
                 say(f"{self._output} will hold only the vectors: for a model that can be updated, use a .cw2v name")
-            objectives = [
-                name
-                for name, used in (("hierarchical softmax", model.hs), ("negative sampling", model.negative))
-                if used
-            ]
+            objectives = list(compress(["hierarchical softmax", "negative sampling"], [model.hs, model.negative]))
             if tokens := getattr(model, "corpus_total_words", 0):
                 say(f"{tokens:,} tokens in {model.corpus_count:,} sentences; {len(model.wv):,} keys get a vector")
             say(
@@ -89,11 +86,8 @@ class Job:
             if self._checkpoint.saved:
                 plan, cursor = self._checkpoint.plan, self._checkpoint.cursor
                 read_before += cursor.totals.tokens_read
-                say(
-                    "the checkpoint's run is finished"
-                    if cursor.is_at_end(plan)
-                    else f"resuming in {cursor.place(plan)}"
-                )
+                is_finished = cursor.is_at_end(plan)
+                say("the checkpoint's run is finished" if is_finished else f"resuming in {cursor.place(plan)}")
             elif self._options.resume:
                 say(f"there is no {self._options.checkpoint} yet, so the run starts from its beginning")
 

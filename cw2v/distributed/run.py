@@ -5,9 +5,8 @@ from cw2v.distributed.ranks import Ranks
 from cw2v.distributed.replicas import Replicas
 from cw2v.training.batches import SHORT_BATCH
 from cw2v.training.frequencies import RowFrequencies
-from cw2v.training.plan import Cursor, Plan
+from cw2v.training.plan import Cursor, Plan, Schedule
 from cw2v.training.run import Matrices, Run, logger
-from cw2v.training.schedule import Schedule
 from cw2v.training.workers import Workers
 
 ROUNDS = 1000  # In a whole run, unless that makes them too short or too long.
@@ -40,16 +39,15 @@ class RankRun(Run):
     def _advance(self, workers: Workers) -> tuple[int, bool]:
         """Train one round, and merge. The result is that of all ranks together."""
         plan, cursor, replicas = self.plan, self.cursor, self._replicas
-        steps = equal_part(self._batch_count, cursor.round, plan.rounds)
+        steps = equal_part(plan.batches, cursor.round, plan.rounds)
         workers.advance(own := Cursor(cursor.epoch, steps.start), steps.stop)
         reports = self.group.gather((own.totals, self._signals.received, self.checkpoint.is_due()))
         totals, signals, are_due = zip(*reports, strict=True)
         cursor.round, cursor.totals = cursor.round + 1, sum(totals, cursor.totals)
         is_last = cursor.round == plan.rounds or any(signals) or any(are_due)
         rate = plan.schedule.rate(cursor.epoch + cursor.round / plan.rounds)
-        replicas.merge(
-            None if is_last else cursor.round, rate, cursor.totals.examples / max(1, cursor.totals.tokens_trained)
-        )
+        examples_in_visit = cursor.totals.examples / max(1, cursor.totals.tokens_trained)
+        replicas.merge(None if is_last else cursor.round, rate, examples_in_visit)
         if (cursor.epoch + 1, cursor.round) == (plan.schedule.epochs, plan.rounds):
             logger.info("%d merges summed %d bytes from each rank", replicas.merges, replicas.bytes_sent)
         return max(signals), any(are_due)

@@ -4,13 +4,13 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, ClassVar, Protocol, Self, TypedDict, Unpack
+from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypedDict, Unpack
 
 import numpy as np
 
 from cw2v._native.builds import chosen_kernel
 from cw2v._util.arrays import Key, PathLike
-from cw2v._util.files import Decoding
+from cw2v._util.files import UTF8, Decoding
 from cw2v._util.threads import thread_count
 from cw2v.config import Config
 from cw2v.distributed.ranks import group_of
@@ -24,9 +24,8 @@ from cw2v.training.batches import Batches
 from cw2v.training.budget import check_fits
 from cw2v.training.callbacks import Callbacks
 from cw2v.training.checkpoint import Checkpoint
-from cw2v.training.history import Epoch
+from cw2v.training.plan import Epoch, Schedule
 from cw2v.training.run import Run
-from cw2v.training.schedule import Schedule
 from cw2v.training.state import State
 from cw2v.vectors.keyed_vectors import KeyedVectors
 from cw2v.vocabulary import Vocabulary
@@ -48,6 +47,18 @@ class Options(TypedDict, total=False):
     """Seconds between those saves."""
     resume: bool
     """Go on from `checkpoint`, if it exists. Given to a constructor, it applies to the first training."""
+
+
+class Call(NamedTuple):
+    """The arguments that apply to one training alone."""
+
+    epochs: int | None
+    alpha: float | None
+    min_alpha: float | None
+    decoding: Decoding = UTF8
+    is_new: bool = False
+    """Whether the data adds to the counts."""
+    freeze: Iterable[Key] = ()
 
 
 class Dataset(Protocol):
@@ -97,10 +108,8 @@ class Model(ABC):
     def _read(self, data: Any, decoding: Decoding, state: State, is_first_run: bool) -> Dataset: ...
 
     @abstractmethod
-    def _default_epochs(self, vocabulary: Vocabulary, numbers: dict[str, Any]) -> int: ...
-
-    @abstractmethod
-    def _default_alpha(self, vocabulary: Vocabulary, numbers: dict[str, Any], epochs: int) -> float: ...
+    def _defaults(self, vocabulary: Vocabulary, numbers: dict[str, Any], epochs: int | None) -> tuple[int, float]:
+        """The epochs and the first rate that suit the data. `epochs` is the user's choice, if any."""
 
     @abstractmethod
     def train(self, *args: Any, **kwargs: Any) -> Any:
@@ -189,64 +198,48 @@ class Model(ABC):
         return checkpoint
 
     def _schedule(self, config: Config, vocabulary: Vocabulary, numbers: dict[str, Any]) -> Schedule:
-        epochs = config.epochs or self._default_epochs(vocabulary, numbers)
-        alpha = config.alpha or self._default_alpha(vocabulary, numbers, epochs)
-        return Schedule(alpha, config.min_alpha, epochs, len(self.history))
+        epochs, alpha = self._defaults(vocabulary, numbers, config.epochs)
+        return Schedule(config.alpha or alpha, config.min_alpha, config.epochs or epochs, len(self.history))
 
-    def _fit(
-        self,
-        data: Any,
-        decoding: Decoding,
-        schedule: dict[str, Any],
-        options: Options,
-        is_new: bool,
-        freeze: Iterable[Key] = (),
-    ) -> tuple[int, int]:
-        """Read, count, plan and train. The model changes only once nothing can refuse the call.
-
-        `is_new` says that the data adds to the counts. Returns the tokens trained and read.
-        """
+    def _fit(self, data: Any, call: Call, options: Options) -> tuple[int, int]:
+        """Train, on all ranks or on none. Returns the tokens trained and read."""
         with self._group.together():
             with self._alone():
                 if unknown := options.keys() - Options.__annotations__.keys():
                     raise TypeError(f"there is no argument {min(unknown)!r} here; settings are attributes of the model")
-                given = {name: value for name, value in schedule.items() if value is not None}
-                config = self.config.changed(**given)
                 rest: dict[str, Any] = self._saving | dict(options)
-                if not self._group.agree(config.binding()):
-                    raise ValueError("the ranks have different settings: make the same call on each")
                 callbacks = Callbacks(list(rest.pop("callbacks", None) or ()) or self.callbacks, self._group)
-                progress, checkpoint = rest.pop("progress", self.progress), self._checkpoint(rest, self._named(data))
-                frozen = np.union1d(self._state.frozen, self.wv._rows(freeze))
-                chosen_kernel()
-
-                resumed = checkpoint.resumed_state(self._state, self.config, given)
-                state = resumed or self._state
-                state.check(self.vector_size)
-                is_first_run = not (checkpoint.plan.schedule.first_epoch if resumed else state.history)
-                dataset = self._read(data, decoding, state, is_first_run)
-                vocabulary = state.wv.vocabulary if resumed else dataset.count(state.wv.vocabulary, is_new)
-                numbers = state.numbers if vocabulary is state.wv.vocabulary else state.numbers | dataset.numbers
-                check_fits(state, vocabulary.counts, config, self._group, callbacks.see_training)
-                run_type = Run if self._group.size == 1 else RankRun
-                run = run_type(state, self.config, dataset.batches(vocabulary), checkpoint, self._group)
-                run.prepare(self._schedule(config, vocabulary, numbers), frozen, vocabulary.counts, self.workers)
-
-                state.admit(
-                    vocabulary, dataset.steps, numbers | {"run_start": run.plan.schedule.first_epoch}, self.seed
-                )
-                self._state, self._running = state, run.plan.schedule
+                progress = rest.pop("progress", self.progress)
+                run = self._prepare(data, call, self._checkpoint(rest, data), callbacks.see_training)
+                self._running = run.plan.schedule
                 self._saving.pop("resume", None)
-                del dataset
                 if not callbacks.notify("on_train_begin", self):
                     run.train(lambda event: callbacks.notify(event, self), progress)
                 done = self.history[run.plan.schedule.first_epoch :]
             callbacks.notify("on_train_end", self)
         return sum(epoch.tokens_trained for epoch in done), sum(epoch.tokens_read for epoch in done)
 
-    def _named(self, data: Any) -> Any:
-        """What the user passed as the data."""
-        return data
+    def _prepare(self, data: Any, call: Call, checkpoint: Checkpoint, is_watched: bool) -> Run:
+        """Resume, read, count and plan. The model changes only in the last lines, when nothing can refuse the call."""
+        given = {name: value for name in ("epochs", "alpha", "min_alpha") if (value := getattr(call, name)) is not None}
+        config, frozen = self.config.changed(**given), np.union1d(self._state.frozen, self.wv._rows(call.freeze))
+        if not self._group.agree(config.binding()):
+            raise ValueError("the ranks have different settings: make the same call on each")
+        chosen_kernel()
+        resumed = checkpoint.resumed_state(self._state, self.config, given)
+        state = resumed or self._state
+        state.check(self.vector_size)
+        earlier_epochs = checkpoint.plan.schedule.first_epoch if resumed else len(state.history)
+        dataset, known = self._read(data, call.decoding, state, earlier_epochs == 0), state.wv.vocabulary
+        vocabulary = known if resumed else dataset.count(known, call.is_new)
+        numbers = state.numbers | ({} if vocabulary is known else dataset.numbers) | {"run_start": earlier_epochs}
+        check_fits(state, vocabulary.counts, config, self._group, is_watched)
+        run_type = Run if self._group.size == 1 else RankRun
+        run = run_type(state, self.config, dataset.batches(vocabulary), checkpoint, self._group)
+        run.prepare(self._schedule(config, vocabulary, numbers), frozen, vocabulary.counts, self.workers)
+        state.admit(vocabulary, dataset.steps, numbers, self.seed)
+        self._state = state
+        return run
 
     def _count(self, data: Any, decoding: Decoding, is_update: bool) -> Dataset:
         """Count data and give its keys random vectors, without training. Unless `is_update`, it replaces any other."""
@@ -278,8 +271,8 @@ class Model(ABC):
 
         The arguments apply to this call alone. Returns the new keys, and the old ones that moved most.
         """
-        before, schedule = np.array(self.wv.vectors), {"epochs": epochs, "alpha": alpha, "min_alpha": min_alpha}
-        self._fit(data, Decoding(encoding, unicode_errors), schedule, options, is_new=True, freeze=freeze)
+        before = np.array(self.wv.vectors)
+        self._fit(data, Call(epochs, alpha, min_alpha, Decoding(encoding, unicode_errors), True, freeze), options)
         return UpdateReport.compare(before, self.wv)
 
     def freeze(self, keys: Iterable[Key]) -> None:

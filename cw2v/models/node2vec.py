@@ -14,10 +14,10 @@ from cw2v.config import Node2VecConfig
 from cw2v.errors import CorpusError
 from cw2v.evaluation.links import LinkScore, hold_out_edges, score_links
 from cw2v.graph import Graph, Walks
-from cw2v.models.base import Model, Options
+from cw2v.models import defaults
+from cw2v.models.base import Call, Model, Options
 from cw2v.tables.frames import is_frame
 from cw2v.training.batches import Batches
-from cw2v.training.schedule import default_graph_alpha, default_graph_epochs
 from cw2v.training.state import State
 from cw2v.vocabulary import Vocabulary
 
@@ -63,7 +63,7 @@ class WalkedGraph:
             warnings.warn(
                 f"{len(untrained):,} of {len(vocabulary):,} nodes, such as {untrained[0]!r}, have no edge to "
                 "another node, so their vectors stay random; model.untrained lists them",
-                stacklevel=4,
+                stacklevel=5,
             )
         return vocabulary
 
@@ -105,11 +105,8 @@ class Node2Vec(Model):
         """The nodes that have had no edge to or from another. Their vectors mean nothing."""
         return unvisited(self.vocabulary)
 
-    def _default_epochs(self, vocabulary: Vocabulary, numbers: dict[str, Any]) -> int:
-        return default_graph_epochs(len(vocabulary), numbers.get("mean_degree", 0), self.num_walks * self.walk_length)
-
-    def _default_alpha(self, vocabulary: Vocabulary, numbers: dict[str, Any], epochs: int) -> float:
-        return default_graph_alpha(numbers.get("mean_degree", 0))
+    def _defaults(self, vocabulary: Vocabulary, numbers: dict[str, Any], epochs: int | None) -> tuple[int, float]:
+        return defaults.for_walks(len(vocabulary) * self.num_walks * self.walk_length, numbers.get("mean_degree", 0))
 
     def _read(self, data: Any, decoding: Decoding, state: State, is_first_run: bool) -> WalkedGraph:
         graph = as_graph(data, decoding)
@@ -129,8 +126,7 @@ class Node2Vec(Model):
 
         The other arguments are those of `Word2Vec.train`.
         """
-        schedule = {"epochs": epochs, "alpha": start_alpha, "min_alpha": end_alpha}
-        return self._fit(graph, UTF8, schedule, options, is_new=False)
+        return self._fit(graph, Call(epochs, start_alpha, end_alpha), options)
 
 
 def as_graph(source: Any, decoding: Decoding = UTF8) -> Graph:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
@@ -18,12 +17,12 @@ from cw2v.corpus.parts import count_keys
 from cw2v.distributed.ranks import group_of
 from cw2v.distributed.shards import Shard, read_shard
 from cw2v.errors import CorpusError
-from cw2v.models.base import Model, Options
+from cw2v.models import defaults
+from cw2v.models.base import Call, Model, Options
 from cw2v.preparation import prepared, text_steps
 from cw2v.preparation.phrases import Phrases
 from cw2v.preparation.words import Tokenize
 from cw2v.training.batches import Batches
-from cw2v.training.schedule import default_alpha, default_epochs
 from cw2v.training.state import State
 from cw2v.vectors.keyed_vectors import KeyedVectors
 from cw2v.vectors.search import top_rows
@@ -73,7 +72,7 @@ class Counted(NamedTuple):
     """The corpus that `build_vocab` read, so that `train` need not read it again."""
 
     identity: list[object]
-    paths: list[Path]
+    named_paths: list[PathLike]
     shard: Shard
 
 
@@ -114,12 +113,12 @@ class Word2Vec(Model):
         **settings: Any,
     ) -> None:
         with group_of(comm).together():
-            named = [Path(path) for data in (sentences, corpus_file, pretrained) for path in named_paths(data)]
+            path = pretrained
             if isinstance(pretrained, str | os.PathLike):
                 pretrained = KeyedVectors.load_any(pretrained)
             size = {} if pretrained is None else {"vector_size": pretrained.vector_size}
             super().__init__(comm, **size | settings)
-            self._checkpoint(self._saving, named)
+            self._checkpoint(self._saving, path)
             if pretrained is not None:
                 self.wv.add_vectors(list(pretrained.index_to_key), pretrained.vectors)
                 self.wv.steps = getattr(pretrained, "steps", ())
@@ -140,14 +139,8 @@ class Word2Vec(Model):
         """The number of tokens in the corpus that was counted last."""
         return self._state.numbers.get("corpus_total_words", 0)
 
-    def _default_epochs(self, vocabulary: Vocabulary, numbers: dict[str, Any]) -> int:
-        return default_epochs(vocabulary.total)
-
-    def _default_alpha(self, vocabulary: Vocabulary, numbers: dict[str, Any], epochs: int) -> float:
-        return default_alpha(epochs, default_epochs(vocabulary.total))
-
-    def _named(self, data: Any) -> Any:
-        return data.paths if isinstance(data, Counted) else data
+    def _defaults(self, vocabulary: Vocabulary, numbers: dict[str, Any], epochs: int | None) -> tuple[int, float]:
+        return defaults.for_text(vocabulary.total, epochs)
 
     def _read(self, data: Any, decoding: Decoding, state: State, is_first_run: bool) -> Sentences:
         """The settings prepare the first corpus. From then on `wv.steps` does, which has recorded them."""
@@ -183,7 +176,7 @@ class Word2Vec(Model):
         with self._group.together():
             mark = identity(data)
             sentences: Any = self._count(data, Decoding(encoding, unicode_errors), update)
-        self._counted = Counted(mark, list(map(Path, named_paths(data))), sentences.shard)
+        self._counted = Counted(mark, named_paths(data), sentences.shard)
 
     def train(
         self,
@@ -210,16 +203,12 @@ class Word2Vec(Model):
         `total_examples`, `total_words`, `compute_loss` and `report_delay` are accepted from
         gensim, and have no effect: the corpus is counted exactly, and the loss is always computed.
         """
-        data, schedule = (
-            one_of(corpus_iterable, corpus_file),
-            {"epochs": epochs, "alpha": start_alpha, "min_alpha": end_alpha},
-        )
+        data, counted = one_of(corpus_iterable, corpus_file), self._counted
         with self._group.together():
-            is_counted = self._counted is not None and (data is None or identity(data) == self._counted.identity != [])
-            if not (is_counted := all(self._group.gather(is_counted))) and data is None:
+            is_counted = counted is not None and (data is None or identity(data) == counted.identity != [])
+            if (source := counted if all(self._group.gather(is_counted)) else data) is None:
                 raise CorpusError("there is nothing to train on: pass a corpus")
-            decoding = Decoding(encoding, unicode_errors)
-            return self._fit(self._counted if is_counted else data, decoding, schedule, options, is_new=False)
+            return self._fit(source, Call(epochs, start_alpha, end_alpha, Decoding(encoding, unicode_errors)), options)
 
     def predict_output_word(self, context_words_list: Iterable[Key], topn: int = 10) -> list[tuple[Key, float]]:
         """The likeliest centre words for a context, by a softmax over the output layer's scores."""

@@ -103,7 +103,7 @@ class Checkpoint:
         if len(state.history) > schedule.first_epoch + schedule.epochs:
             raise ValueError(f"this model has trained past the run in {self.path}, and resuming would undo that")
         if self.cursor.is_at_end(self.plan) and len(state.history) >= len(resumed.history):
-            warnings.warn(f"the run in {self.path} is finished: to train further, leave out resume", stacklevel=4)
+            warnings.warn(f"the run in {self.path} is finished: to train further, leave out resume", stacklevel=5)
         self.plan = replace(self.plan, frozen=frozen)
         resumed.frozen = state.frozen if len(state.wv) else resumed.frozen
         return resumed

@@ -14,13 +14,11 @@ from cw2v.errors import DivergenceError
 from cw2v.training.batches import Batches, batch_length
 from cw2v.training.checkpoint import Checkpoint, Snapshot
 from cw2v.training.frequencies import RowFrequencies, keep_probabilities
-from cw2v.training.history import Totals
-from cw2v.training.plan import Cursor, Plan
+from cw2v.training.plan import Cursor, Plan, Schedule, Totals
 from cw2v.training.progress import Progress
-from cw2v.training.schedule import Schedule
 from cw2v.training.state import State
 from cw2v.training.tuning import tune
-from cw2v.training.workers import Workers, diverged
+from cw2v.training.workers import Workers, diverged, make_kernel
 
 logger = logging.getLogger("cw2v")
 
@@ -45,29 +43,23 @@ class Run:
         rounds = self._rounds(length, schedule.epochs, sum(all_threads))
         plan = Plan(schedule, length, rounds, self.group.size, max(all_threads), frozen)
         plan, self.cursor = self.checkpoint.start(plan, self.batches.fingerprint) or (plan, Cursor())
-        self._batch_count, keep = self._count_batches(plan), keep_probabilities(counts, self.config.sample)
-        self.plan = replace(
-            plan, tuning=tune(self.batches, self._batch_count, keep, self.config, plan.schedule, threads)
-        )
+        count, keep = self._count_batches(plan), keep_probabilities(counts, self.config.sample)
+        tuning = tune(self.batches, count, keep, self.config, plan.schedule.epochs, plan.schedule.alpha, threads)
+        self.plan = replace(plan, batches=count, tuning=tuning)
 
     def train(self, notify: Callable[[str], bool], show_progress: bool | None) -> None:
         """`notify` runs the callbacks for an event, and returns whether one of them ended the run."""
-        state, config, plan, counts = self.state, self.config, self.plan, self.state.wv.vocabulary.counts
+        state, config, plan, group = self.state, self.config, self.plan, self.group
+        counts, held = state.wv.vocabulary.counts, STOPS if self.checkpoint.path or group.size > 1 else ()
         logger.info("training %d keys on %d threads: %s", len(counts), plan.tuning.threads, plan.schedule)
-        held = STOPS if self.checkpoint.path or self.group.size > 1 else ()
-        with (
-            HeldSignals(*held, patient=self.group.size > 1) as self._signals,
-            state.weights.in_kernel_layout(counts, config) as matrices,
-            closing(
-                Progress(plan, self.cursor, self._tokens, False if self.group.rank else show_progress)
-            ) as self._progress,
-        ):
+        self._signals = HeldSignals(*held, patient=group.size > 1)
+        self._progress = Progress(plan, self.cursor, self._tokens, show_progress if group.rank == 0 else False)
+        with self._signals, closing(self._progress), state.weights.in_kernel_layout(counts, config) as matrices:
             frequencies = RowFrequencies.expected(counts, config, state.weights.tree)
+            kernel = make_kernel(matrices, frequencies, self.batches.rows, plan, config)
             self._begin(matrices, frequencies)
             try:
-                with Workers(
-                    matrices, frequencies, self.batches, self._batch_count, plan, config, self.group.rank
-                ) as workers:
+                with Workers(kernel, self.batches, plan, (config.seed, group.rank)) as workers:
                     self._epochs(workers, notify)
                 if first_bad_row(matrices[0]) is not None:
                     raise diverged(plan.schedule.alpha)
@@ -126,5 +118,5 @@ class Run:
                 workers.stop_soon()
             return bool(self._signals.received) or self.checkpoint.is_due()
 
-        workers.advance(self.cursor, self._batch_count, should_pause)
+        workers.advance(self.cursor, self.plan.batches, should_pause)
         return self._signals.received, self.checkpoint.is_due()

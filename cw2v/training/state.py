@@ -6,19 +6,17 @@ from typing import Any
 import numpy as np
 
 from cw2v._native.keytable import from_packed
-from cw2v._util.arrays import Array, PathLike, first_bad_row
+from cw2v._util.arrays import Array, PathLike, first_bad_row, no_rows
 from cw2v._util.atomic import check_writable
 from cw2v._util.spool import contiguous
 from cw2v.errors import DivergenceError
 from cw2v.formats.model_file import ModelFile, key_arrays, require, write_model_file
-from cw2v.training.history import Epoch
+from cw2v.training.plan import Epoch
 from cw2v.training.tree import Tree
 from cw2v.training.weights import Weights
 from cw2v.vectors import storage
 from cw2v.vectors.keyed_vectors import KeyedVectors
 from cw2v.vocabulary import Census, Vocabulary
-
-NO_ROWS = np.zeros(0, dtype=np.int64)
 
 
 @dataclass
@@ -28,7 +26,7 @@ class State:
     wv: KeyedVectors
     weights: Weights
     history: list[Epoch] = field(default_factory=list)
-    frozen: Array = field(default_factory=NO_ROWS.copy)
+    frozen: Array = field(default_factory=no_rows)
     """The rows that `freeze` holds still."""
     numbers: dict[str, Any] = field(default_factory=dict)
     """Figures by name, such as the size of the latest corpus, or where the latest run began in `history`."""
@@ -57,7 +55,7 @@ class State:
             return self
         rows = np.union1d(np.arange(self.numbers.get("given_keys", 0)), self.frozen)
         state = State.of(self.wv.subset(self.wv.index_to_key[row] for row in rows))
-        state.wv.counts, state.wv.steps = None, self.wv.steps[: self.numbers.get("given_steps", 0)]
+        state.wv.vocabulary.known_counts, state.wv.steps = None, self.wv.steps[: self.numbers.get("given_steps", 0)]
         state.frozen = np.searchsorted(rows, self.frozen)
         return state
 
@@ -67,6 +65,7 @@ class State:
             raise DivergenceError("this model's training diverged, and its weights are of no use: train a new one")
         if self.weights.size != size:
             raise ValueError(f"wv.vectors are now of size {self.weights.size}, but the model's is {size}")
+        self.wv.vocabulary.check()
         if len(self.wv) != len(self.weights.inputs.array) or (self.history and not self.is_counted):
             raise ValueError("the keys or rows of model.wv were replaced; model.wv.save still saves the vectors")
         for name, matrix in self.weights.unpadded().items():

@@ -8,7 +8,6 @@ from cw2v._native.constants import BREAK, TILE_INPUTS
 from cw2v._util.arrays import Array
 from cw2v.config import Config
 from cw2v.training.batches import BATCHES_EACH, Batches
-from cw2v.training.schedule import Schedule
 
 STABLE_BLOCK = 0.5  # A block's inputs times the rate. They push on its outputs at once, and past this can diverge.
 
@@ -44,13 +43,13 @@ def repeat_rate(batches: Batches, count: int, keep: Array, window: int) -> float
     return float(repeated.sum() / max(1, len(tokens)))
 
 
-def tune(batches: Batches, count: int, keep: Array, config: Config, schedule: Schedule, threads: int) -> Tuning:
+def tune(batches: Batches, count: int, keep: Array, config: Config, epochs: int, alpha: float, threads: int) -> Tuning:
     # With fewer batches, copies of the hot rows would be too stale; without copies, threads slow each other down.
-    threads = max(1, min(threads, count, count * schedule.epochs // BATCHES_EACH))
+    threads = max(1, min(threads, count, count * epochs // BATCHES_EACH))
     full = Tuning(batch_tokens=batches.tokens / count if threads > 1 else 0, threads=threads)
     # Where sentences linger on a few keys, as walks on a sparse graph do, a reused negative strikes the
     # same rows again and again. So a block is about as wide as the distance between repeats.
     if not config.negative or (repeats := repeat_rate(batches, count, keep, config.radius)) < 0.1:
         return full
-    stable = max(1, int((STABLE_BLOCK / 2 + 0.001) / schedule.alpha))  # The margin is for rounding.
+    stable = max(1, int((STABLE_BLOCK / 2 + 0.001) / alpha))  # The margin is for rounding.
     return replace(full, widest=min(2 * max(2, round(0.5 / repeats)), stable), noise_uses=1)

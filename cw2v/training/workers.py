@@ -17,8 +17,7 @@ from cw2v.config import Config
 from cw2v.errors import DivergenceError
 from cw2v.training.batches import Batches
 from cw2v.training.frequencies import RowFrequencies, token_table
-from cw2v.training.history import Totals
-from cw2v.training.plan import Cursor, Plan
+from cw2v.training.plan import Cursor, Plan, Totals
 from cw2v.training.tuning import STABLE_BLOCK
 
 DIVERGED_LOSS = 50.0  # The mean loss of one yes-or-no prediction starts at log(2) = 0.69 and falls.
@@ -53,19 +52,9 @@ def make_kernel(matrices: tuple[Any, ...], frequencies: RowFrequencies, rows: Ar
 class Workers:
     """Use it in a `with` block, which ends with every thread stopped and joined."""
 
-    def __init__(
-        self,
-        matrices: tuple[Any, ...],
-        frequencies: RowFrequencies,
-        batches: Batches,
-        count: int,
-        plan: Plan,
-        config: Config,
-        rank: int,
-    ) -> None:
-        """An epoch has `count` batches."""
-        self._kernel = make_kernel(matrices, frequencies, batches.rows, plan, config)
-        self._batches, self._count, self._schedule, self._seed = batches, count, plan.schedule, (config.seed, rank)
+    def __init__(self, kernel: Any, batches: Batches, plan: Plan, seed: tuple[int, int]) -> None:
+        self._kernel, self._batches, self._seed = kernel, batches, seed
+        self._count, self._schedule = plan.batches, plan.schedule
         self._threads, self._pool = plan.tuning.threads, Pool(plan.tuning.threads)
         self._shuffled: tuple[int, list[int], int] = (-1, [], 0)
         self._is_pausing, self._stop_at = False, 0.0

@@ -29,8 +29,7 @@ from cw2v.vectors.alignment import best_rotation
 from cw2v.vectors.maps import vector_map
 from cw2v.vectors.matrix import Matrix
 from cw2v.vectors.search import unit
-from cw2v.vectors.spelling import UnknownKey
-from cw2v.vocabulary import Vocabulary
+from cw2v.vocabulary import UnknownKey, Vocabulary
 
 Ranking = list[tuple[Key, float]]
 
@@ -106,10 +105,6 @@ class KeyedVectors:
     def counts(self) -> Array | None:
         """How often each key occurred in training, if that is known."""
         return None if self.vocabulary.known_counts is None else self.vocabulary.counts
-
-    @counts.setter
-    def counts(self, counts: Array | None) -> None:
-        self.vocabulary.known_counts = counts
 
     def __len__(self) -> int:
         return len(self.index_to_key)

@@ -7,8 +7,7 @@ from samples import MODES
 from cw2v._native.sampling import alias_table, draw_many
 from cw2v.config import Config
 from cw2v.training.frequencies import RowFrequencies
-from cw2v.training.plan import Plan
-from cw2v.training.schedule import Schedule
+from cw2v.training.plan import Plan, Schedule
 from cw2v.training.tree import Tree
 from cw2v.training.tuning import Tuning
 from cw2v.training.weights import padded

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 from cw2v import Word2Vec
-from cw2v.training import workers
+from cw2v.training import run
 
 
 @pytest.fixture
 def rates(monkeypatch):
     """The first and last rate of each batch that the kernel is given."""
-    seen, make_kernel = [], workers.make_kernel
+    seen, make_kernel = [], run.make_kernel
 
     def watched(*arguments):
         kernel = make_kernel(*arguments)
@@ -22,7 +22,7 @@ def rates(monkeypatch):
 
         return SimpleNamespace(train=train, stopped=False)
 
-    monkeypatch.setattr(workers, "make_kernel", watched)
+    monkeypatch.setattr(run, "make_kernel", watched)
     return seen
 
 

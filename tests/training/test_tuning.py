@@ -3,14 +3,13 @@ import numpy as np
 from cw2v import Corpus
 from cw2v.config import Config
 from cw2v.training.batches import Batches
-from cw2v.training.schedule import Schedule
 from cw2v.training.tuning import Tuning, tune
 
 
 def tuning_for(distinct, epochs=1, threads=1, alpha=0.025):
     corpus = Corpus(np.random.default_rng(0).integers(distinct, size=(1000, 40)))
     batches = Batches(corpus.ids, np.arange(len(corpus.table)), corpus.total_tokens, corpus.fingerprint)
-    return tune(batches, 11, np.ones(len(corpus.table)), Config(sample=0), Schedule(alpha, 0, epochs), threads)
+    return tune(batches, 11, np.ones(len(corpus.table)), Config(sample=0), epochs, alpha, threads)
 
 
 def test_negatives_are_shared_less_where_tokens_repeat():
