@@ -11,6 +11,7 @@ from cw2v.tables.header import TITLES, names_found
 from cw2v.tables.table import Column
 
 LINES = 100
+HIVE = "\x01"
 QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*+"(?![^\s,;|])')
 NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?")
 PROSE_OR_DECIMAL_COMMA = re.compile(r", |(?<=\d),(?=\d)")
@@ -20,7 +21,7 @@ def by_names(name: str, lines: list[str], columns: Sequence[Column]) -> str | No
     """The delimiter with which one of the first lines names the most of the wanted columns."""
     marks = ["\t", ",", ";", "|", "::", " "] if content_suffix(name) == ".tsv" else [",", "\t", ";", "|", "::", " "]
     best, most = None, 0
-    for line in lines[:TITLES]:
+    for line in (line for line in lines[:TITLES] if len(line) < csv.field_size_limit()):
         for mark in marks:
             cells = next(csv.reader([line.replace(mark, "\0")], delimiter="\0", skipinitialspace=True), [])
             cells = [cell.replace("\0", mark).strip() for cell in cells]
@@ -34,7 +35,9 @@ def guess_delimiter(name: str, lines: list[str], columns: Sequence[Column]) -> s
     if named := by_names(name, lines, columns):
         return named
     unquoted = QUOTED.sub("x", "\n".join(lines[:LINES])).split("\n")
-    bare = [line.strip(" ") for line in unquoted if line.strip(" \t;,") and re.search(r"[\s,;|]|::", line.strip(" "))]
+    bare = [
+        line.strip(" ") for line in unquoted if line.strip(" \t;,") and re.search(r"[\s,;|\x01]|::", line.strip(" "))
+    ]
     spaced = [line.split() for line in bare]
     if all(len(cells) > 1 and all(map(NUMBER.fullmatch, cells)) for cells in spaced):
         return " "  # Such as "1 2<tab>0.5" and "1 2 0,5".
@@ -47,7 +50,7 @@ def guess_delimiter(name: str, lines: list[str], columns: Sequence[Column]) -> s
     common = [mark for mark in "\t;," if 2 * sum(mark in line for line in bare) > len(bare)]
     even = [mark for mark in common if is_even(mark)]
     has_columns_by_space = len(set(map(len, spaced))) == 1 and len(spaced[0]) > 1
-    for mark in ("::", "|"):  # Names may hold these, so they have to fit better than the others do.
+    for mark in (HIVE, "::", "|"):  # Names may hold these, so they have to fit better than the others do.
         if is_even(mark) and not even and (not has_columns_by_space or mark in spaced[0]):
             return mark
     if even == [";", ","] and not any(map(PROSE_OR_DECIMAL_COMMA.search, bare)):

@@ -49,6 +49,8 @@ class Splitter:
             self.quoted = False
         mark = re.escape(self.delimiter)
         self._cell = re.compile(rf' *"((?:[^"]|"")*+)" *(?:{mark}|$)|([^{mark}]*)(?:{mark}|$)')
+        cell = rf'(?> *"(?:[^"\\]|\\.)*+"|[^"{mark}]*)'
+        self._with_backslashes = re.compile(rf"{cell}(?:{mark}{cell})*+")
 
     def _reader(self, lines: Any) -> Any:
         return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, strict=True)
@@ -115,6 +117,8 @@ class Splitter:
 
     def _with_stray_quotes(self, line: str, number: int, unclosed: list[tuple[int, int]]) -> list[str]:
         """Split a line that the csv module refuses. Quotes that do not enclose a whole cell are text."""
+        if self._with_backslashes.fullmatch(line):  # Spark and R write \" for a quote.
+            line = re.sub(r'\\(["\\])', lambda found: found[1].replace('"', '""'), line)
         cells: list[str] = []
         for found in self._cell.finditer(line):
             is_after_the_end = found.start() == len(line) and not line.endswith(self.delimiter)

@@ -14,7 +14,7 @@ from cw2v.files import content_suffix
 from cw2v.tables.cells import arrow_is_worthwhile, with_gaps
 from cw2v.tables.comments import TAG, Comments
 from cw2v.tables.delimiter import guess_delimiter
-from cw2v.tables.header import FirstRow, Row, find_header, trimmed, usual_width
+from cw2v.tables.header import TITLES, FirstRow, Row, find_header, trimmed, usual_width
 from cw2v.tables.networkx import edge_delimiter, without_dicts
 from cw2v.tables.splitting import LONGEST_ROW, MARKED, Rows, Splitter
 from cw2v.tables.table import SAMPLE, Batch, Request, Table, Widths
@@ -22,6 +22,7 @@ from cw2v.tables.words import NO_VALUE, are_numbers, count_up
 from cw2v.threads import ordered_map
 
 BLOCK = 1 << 20  # characters
+FEWEST = TITLES + 2  # rows, to tell a layout from
 PREAMBLE = re.compile(rf'(?:(?:{MARKED.pattern}.*|"?sep=."?|```\w*|[ \t;,]*)\n)*+')
 MATRIX_MARKET = re.compile(r"%+\s*MatrixMarket", re.IGNORECASE)
 HEADER_REMEDY = "Is that a header? Pass header=True or False (--header 1 or 0)"
@@ -44,7 +45,7 @@ def whole_lines(name: str, pieces: Iterable[str]) -> Iterator[str]:
 
 
 class TextTable(Table):
-    """Its layout is told from its first block."""
+    """Its layout is told from its first rows."""
 
     unit = "line"
 
@@ -54,7 +55,10 @@ class TextTable(Table):
         self._header_line: str | None = None
         self._first_line = 1
         self._blocks = whole_lines(name, pieces)
-        head = next(self._blocks, "")
+        head = ""
+        while (block := next(self._blocks, "")) and PREAMBLE.fullmatch(head := head + block):
+            if len(head) > LONGEST_ROW:
+                raise TableError(f"{name} has no row in its first {LONGEST_ROW:,} characters")
         if head.startswith("```"):  # Copied from a page, with its code fence.
             head = re.sub(r"\n```\s*\Z", "\n", head)
         top = PREAMBLE.match(head)[0]  # type: ignore[index]
@@ -71,7 +75,8 @@ class TextTable(Table):
             self.names, self.names_are_a_comment = ["source", "target", request.attribute], True
         self._request = request
         self._splitter = Splitter(name, self._delimiter(lines), request.quoted)
-        self._lay_out(head.split("\n", len(self.preamble) + SAMPLE)[:-1])
+        head, lines = self._with_enough_rows(head)
+        self._lay_out(lines)
         self._blocks = chain([head.split("\n", self._first_line - 1)[-1]], self._blocks)
 
     @property
@@ -87,13 +92,28 @@ class TextTable(Table):
         tags = [line for line in (*self.preamble, *lines) if TAG.match(line)]
         return self._request.delimiter or "".join(hints) or guess_delimiter(self.name, unmarked or tags, wanted)
 
+    def _with_enough_rows(self, head: str) -> tuple[str, list[str]]:
+        """The start of the text, and its lines up to the end of a row. Long cells or an open quote make it longer."""
+        start, count, splitter = len(self.preamble), SAMPLE, replace(self._splitter, is_comment=lambda *_: True)
+        while True:
+            *lines, after = head.split("\n", start + count)
+            rows = splitter.rows("\n".join([*lines[start:], ""]), start + 1, is_last=False)
+            if sum(any(map(str.strip, row)) for row in rows.cells) >= FEWEST:
+                return head, lines[: len(lines) - rows.rest.count("\n")]
+            if after:
+                count *= 4
+            elif more := "".join(islice(self._blocks, 1 + len(head) // BLOCK)):
+                head += more
+            else:
+                return head, lines
+
     def _split(self, lines: list[str], first_line: int, splitter: Splitter) -> tuple[list[Row], list[int]]:
         """The rows that are not empty, and their lines."""
-        rows = splitter.rows("".join(line + "\n" for line in lines), first_line, len(lines) < SAMPLE)
+        rows = splitter.rows("".join(line + "\n" for line in lines), first_line)
         cells = ([cell.strip() for cell in row] for row in rows.cells)
         if splitter.delimiter == " ":
             cells = (trimmed(row) for row in cells)
-        kept = [(row, line) for row, line in zip(cells, rows.lines, strict=True) if any(row)]
+        kept = [(row, line) for row, line in zip(cells, rows.lines, strict=True) if any(row)][:SAMPLE]
         return [row for row, _ in kept], [line for _, line in kept]
 
     def _cells(self, line: str) -> Row:

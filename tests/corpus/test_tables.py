@@ -254,3 +254,39 @@ def test_the_shops_data_trains_by_invoice_and_by_customer(data):
     assert list(by_invoice) == frame.groupby("InvoiceNo", sort=False).StockCode.agg(list).tolist()
     by_date = frame.sort_values("InvoiceDate", kind="stable")
     assert sorted(by_customer) == sorted(by_date.groupby("CustomerID").StockCode.agg(list))
+
+
+@pytest.mark.usefixtures("splitter")
+@pytest.mark.parametrize("before", [0, 1, 30, 995])
+def test_a_stray_quote_near_the_top_of_a_long_table_loses_no_row(write, before):
+    path = write("user,sku,review\n" + "1,a,ok\n" * before + '1,b,"great\n' + "1,c,ok\n" * 3000)
+    assert list(Corpus.from_table(path, "user", "sku")) == [["a"] * before + ["b"] + ["c"] * 3000]
+
+
+@pytest.mark.parametrize(
+    ("cell", "tokens"), [('"' + "a b\n" * 3000 + '"', 6000), ("a " * 600_000, 600_000)], ids=["lines", "line"]
+)
+def test_a_first_row_of_any_length_is_read_in_any_file(write, cell, tokens):
+    paths = [write("id,text\n1,a\n", "short.csv"), write(f"id,text\n1,{cell}\n2,c\n", "long.csv")]
+    for table in (paths, paths[::-1]):
+        assert Corpus.from_table(table, text="text").total_tokens == tokens + 2
+
+
+@pytest.mark.usefixtures("splitter")
+def test_quotes_after_backslashes_are_read_as_spark_writes_them(write):
+    rows = r"""id,text
+1,"say \"hi\", ok"
+2,"5\""
+3,"C:\"
+4,"a\"" b"
+"""
+    assert list(Corpus.from_table(write(rows), text="text")) == [
+        ["say", '"hi",', "ok"],
+        ['5"'],
+        ["C:\\"],
+        ['a\\"', "b"],
+    ]
+
+
+def test_hives_own_separator_is_found(write):
+    assert list(Corpus.from_table(write("1\x01green tea\n1\x01jam\n"), 0, 1)) == [["green tea", "jam"]]

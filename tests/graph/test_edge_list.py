@@ -344,3 +344,16 @@ def test_columns_of_rows_and_arrays_are_chosen_by_number():
         Graph.from_edges(frame)
     with pytest.raises(CorpusError, match=r"row 2: .* missing in column 'z'"):
         Graph.from_edges(pd.DataFrame({"a": [1, 2], "z": [2, None]}))
+
+
+@pytest.mark.parametrize("gap", ["\n" * 1500, "# a note\n" * 1500, "# a note\n" * 130_000], ids=len)
+def test_edges_are_found_below_many_comments_or_empty_lines(write, gap):
+    for text in (f"source target\n{gap}a b\nb c\n", f"{gap}a b\nb c\n"):
+        assert read(write(text)) == edges("a b, b c")
+
+
+def test_a_long_name_is_read_when_columns_are_named(write, request):
+    limit = csv.field_size_limit(131_072)  # Python's own, which an earlier test may have raised.
+    request.addfinalizer(lambda: csv.field_size_limit(limit))
+    name = "a" * 200_000
+    assert read(write(f"x,y\n{name},b\n"), source="x", target="y") == [(name, "b", 1)]
