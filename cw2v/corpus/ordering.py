@@ -23,7 +23,7 @@ NUMERIC_DAYS = [
 ]
 DAYS = [*NUMERIC_DAYS, "%d.%m.%Y", "%Y.%m.%d", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%b %d %Y"]
 DAYS += [day.replace("%Y", "%y") for day in DAYS if day != "%Y.%m.%d"]
-TIMES = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
+TIMES = ["", " %H:%M", " %H:%M:%S", " %H:%M:%S UTC", " %I:%M %p", " %I:%M:%S %p"]
 ARROW_READS = re.compile(r"(?:%[dmYyHIMSpbB]|[^%])*")
 REMEDY = "pass date_format= (--date-format), such as '%d/%m/%Y %H:%M', or write dates as 2024-12-31"
 

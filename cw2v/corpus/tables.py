@@ -13,12 +13,12 @@ from cw2v._native.keytable import KeyTable
 from cw2v.arrays import Array, row_blocks
 from cw2v.corpus.ordering import OrderColumn, stable_order
 from cw2v.corpus.stream import BREAK, StreamWriter
-from cw2v.errors import TableError
 from cw2v.tables import Batch, Column, Request, TableReader, Widths
 from cw2v.tables.cells import as_numpy, is_arrow_text, key_ids, plain
 from cw2v.tables.frames import as_cells
 from cw2v.tables.reader import find_gaps, only_rows
 from cw2v.tables.table import Cells, as_list, is_arrow
+from cw2v.tables.words import listed_items
 from cw2v.threads import ordered_map
 
 SKIP_REMEDY = "pass skip_missing=True (--skip-missing) to leave such rows out"
@@ -75,6 +75,13 @@ def holds_lists(cells: Cells) -> bool:
     return isinstance(cells[0], list | tuple | set | np.ndarray)
 
 
+def with_lists(cells: Cells) -> Cells:
+    """With lists in place of their text, if that is what the cells hold."""
+    if listed_items(as_list(cells[:1])[0]) is None:
+        return cells
+    return [text if (items := listed_items(text)) is None else items for text in as_list(cells)]
+
+
 def flattened(batch: Batch, lists: Cells) -> tuple[Batch, Array]:
     """A row for each item, and the length of each list."""
     if is_arrow(lists):
@@ -96,9 +103,11 @@ def read_sequences(
     items, groups = ItemColumn(labels["item"], writer.table), KeyColumn(labels.get("group", ""), KeyTable())
     times, lengths = OrderColumn(labels.get("order", ""), date_format), [np.zeros(0, dtype=np.int64)]
     for batch in reader.batches(list(columns.values()), Widths(), SKIP_REMEDY, skip):
+        if group is None:
+            batch.columns[0] = with_lists(batch.columns[0])
         if holds_lists(batch.columns[0]):
             if len(columns) > 1:
-                raise TableError(f"{labels['item']} holds a sequence in each row, so leave out group and order")
+                raise batch.error(0, f"{labels['item']} holds a sequence in each row, so leave out group and order")
             flat, sizes = flattened(batch, batch.columns[0])
             if (gaps := find_gaps(flat)) is not None:
                 reader.refuse_or_skip(flat, gaps, [columns["item"]], SKIP_REMEDY, skip)
@@ -107,9 +116,8 @@ def read_sequences(
             lengths.append(sizes)
             items.add(flat, flat.columns[0])
         elif group is None:
-            raise TableError(
-                f"{labels['item']} holds one item in each row: name the column that groups them, with group= (--group)"
-            )
+            remedy = "name the column that groups them, with group= (--group)"
+            raise batch.error(0, f"{labels['item']} holds one item in each row: {remedy}")
         else:
             groups.add(batch, as_group(batch.columns[1]))
             items.add(batch, batch.columns[0])

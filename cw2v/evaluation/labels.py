@@ -1,7 +1,7 @@
 """Reads the labels of keys from a table."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any, TypeAlias
@@ -10,6 +10,7 @@ from cw2v.arrays import Key
 from cw2v.errors import TableError
 from cw2v.tables import Column, Request, Table, TableReader
 from cw2v.tables.frames import is_frame
+from cw2v.tables.words import NO_VALUE, listed_items
 
 Labels: TypeAlias = Any
 """A table, or a dict from each key to its label or to a list or set of them."""
@@ -17,6 +18,7 @@ Labels: TypeAlias = Any
 # These match names as `Table.plain_names` spells them.
 KEY_NAME = re.compile(r"(node|vertex|item)(id)?|id|key|name|word")
 LABEL_NAME = re.compile(r"(label|class|category|group|community|tag|target)(?:s|es)?\d*")
+FLAGS = {"0": False, "0.0": False, "false": False, "1": True, "1.0": True, "true": True}
 
 
 def as_labels(
@@ -55,10 +57,9 @@ def table_rows(
     runs_on = False
     if not columns:
         columns, runs_on = choose_labels(table, key_column)
-    are_flags = len(columns) > 1 and all(
-        set(table.sampled(column)) <= {"0", "1", "True", "False"} for column in columns
-    )
-    flag_names = [table.names[column] if table.names else column for column in columns] if are_flags else None
+    has_flags = len(columns) > 1 and are_flags(table, columns)
+    flag_names = [table.names[column] if table.names else column for column in columns] if has_flags else None
+    gaps = NO_VALUE if all(map(table.holds_numbers, columns)) else ()
     for place, (at, *others), cells in reader.rows([key_column, *columns]):
         if len(cells) <= at or (name := cells[at]) is None:
             if any(cell is not None for cell in cells[1:]) and not any(cells[c] for c in others if c < len(cells)):
@@ -70,14 +71,26 @@ def table_rows(
             cells[others[0] :] if runs_on else [cells[column] if column < len(cells) else None for column in others]
         )
         if flag_names:
-            values = [flag for flag, value in zip(flag_names, values, strict=True) if value in ("1", "True", 1)]
-        values = [one for value in values if value is not None and value == value for one in several(value)]
+            values = [flag for flag, value in zip(flag_names, values, strict=True) if FLAGS.get(str(value).lower())]
+        values = [one for value in values if value is not None for one in labels_in(value, gaps)]
         any_label = any_label or bool(values)
-        text = str(int(name) if isinstance(name, float) and name.is_integer() else name)
-        yield (name if (known := find_key(text)) is None else known), values
+        if not all(isinstance(one, Hashable) for one in (name, *values)):
+            raise place.error(0, f"expected a key and its labels, found {cells!r:.80}")
+        yield (name if (known := find_key(str(name))) is None else known), values
     if not any_label:
         raise TableError(f"{table.name} has no labels: expected a key and its labels on each line")
     reader.report({"key": key_column, "label": columns[0]})
+
+
+def labels_in(cell: Any, gaps: Container[str]) -> Iterable[Any]:
+    if (items := listed_items(cell)) is not None:
+        return items
+    return [] if isinstance(cell, str) and cell in gaps else several(cell)
+
+
+def are_flags(table: Table, columns: Iterable[int]) -> bool:
+    """Whether each column says if a key has one label."""
+    return all(cell.lower() in FLAGS for column in columns for cell in table.sampled(column))
 
 
 def choose_key(table: Table, labels: list[int], is_key: Callable[[str], bool]) -> int:
@@ -128,5 +141,7 @@ def are_labels_alike(table: Table) -> bool:
         return False
     if max(map(len, rows)) < 2 or len(set(map(len, table.sample))) > 1:
         return True
+    if are_flags(table, range(1, table.width)):
+        return False
     columns = [set(table.sampled(column)) - {""} for column in range(1, table.width)]
     return all(before & after for before, after in pairwise(columns))

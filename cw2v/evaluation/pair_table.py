@@ -27,7 +27,9 @@ def read_pairs(
     column = choose_score(table) if score is None else table.find(score)
     first, second = choose_words(table, column, is_key)
     numbers = Numbers("a score", "correct it, or name another column with score= (--score)")
-    for batch in reader.batches([first, second, column], Widths(fewer=table.names is not None)):
+    are_further_cells_spare = table.names is None and score is not None and column > second  # As each rater's score.
+    widths = Widths(fewer=table.names is not None or are_further_cells_spare, more=are_further_cells_spare)
+    for batch in reader.batches([first, second, column], widths):
         words = [list(map(str, as_list(cells))) for cells in batch.columns[:2]]
         pairs += zip(words[0], words[1], numbers.read(batch, batch.columns[2]).tolist(), strict=True)
     numbers.check()
@@ -62,5 +64,8 @@ def choose_words(table: Table, score: int, is_key: Callable[[str], bool]) -> tup
         words = others if len(others) == 2 else [column for column in others if not table.is_row_id(column)]
     if len(words) < 2:
         raise table.question("expected two columns of words beside the scores", NAME_THE_SCORE)
-    first, second = sorted(sorted(words, key=lambda column: -table.known_keys(column, is_key))[:2])
-    return first, second
+    known = {column: table.known_keys(column, is_key) for column in words}
+    first, second, *rest = sorted(words, key=lambda column: -known[column])
+    if rest and known[rest[0]] > max(1, known[second] / 2):
+        raise table.question("which two columns have the words?", "name them word1 and word2 in a header")
+    return min(first, second), max(first, second)

@@ -200,6 +200,8 @@ def unnamed_weight(table: Table, asked: Asked, ends: tuple[int, int]) -> int | N
             raise which_weight(table)
         return numeric[0] if asked.weighted else None
     if asked.weighted:
+        if not others and not table.sampled(max(ends) + 1):
+            raise which_weight(table)
         return others[0] if others else max(ends) + 1
     cells = table.sampled(others[0]) if len(others) == 1 else []
     if not any(map(NUMERIC.fullmatch, cells)):

@@ -8,7 +8,7 @@ from cw2v.errors import TableError
 from cw2v.tables.header import Row, has_usual_names, names_found, usual_width
 from cw2v.tables.splitting import MARKED
 from cw2v.tables.table import Request
-from cw2v.tables.words import are_numbers
+from cw2v.tables.words import NO_VALUE, are_numbers
 
 TAG = re.compile(r"[#%][^ ]")  # As a hashtag starts, and also a row that was commented out.
 
@@ -34,7 +34,12 @@ class Comments:
         if names_found(marked, wanted) > names_found(names, wanted):
             return marked
         is_usual = has_usual_names(names) and not any(map(str.isdigit, names))
-        return names if is_usual or names_found(names, wanted) else None
+        is_heading = self._width > 3 and names != line.lstrip(" #%").split() and self._is_above_numbers(names)
+        return names if is_usual or is_heading or names_found(names, wanted) else None
+
+    def _is_above_numbers(self, names: Row) -> bool:
+        above = [names[column] for column in self._numeric if column < len(names)]
+        return len(above) > 1 and not any(are_numbers([name]) or name in NO_VALUE | {""} for name in above)
 
     def is_row(self, line: str, number: int, is_on_top: bool = False) -> bool:
         request = self._request

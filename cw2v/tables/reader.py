@@ -1,6 +1,7 @@
 """Reads the chosen columns of all the tables in a source, as one."""
 
 import logging
+import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -10,8 +11,9 @@ import numpy as np
 
 from cw2v.arrays import Array
 from cw2v.errors import TableError
+from cw2v.files import content_suffix
 from cw2v.tables.cells import gap_mask, kept
-from cw2v.tables.sources import Partition, find_tables
+from cw2v.tables.sources import Partition, find_tables, is_path
 from cw2v.tables.table import Batch, Column, Request, Table, Widths, as_list
 from cw2v.tables.text import HEADER_REMEDY
 from cw2v.text import counted
@@ -30,7 +32,7 @@ class TableReader:
 
     def __init__(self, source: Any, request: Request) -> None:
         self._request = replace(request, columns=[column for column in request.columns if column is not None])
-        self._tables = find_tables(source)
+        self._tables, self._is_one_path = find_tables(source), is_path(source)
         self.row_count = self._file_count = self._skipped = 0
         self._first_skipped = ""
         for open_table, self._partition in self._tables:  # noqa: B020
@@ -41,6 +43,8 @@ class TableReader:
             raise TableError(f"{source} holds no table")
 
     def find(self, column: Column) -> Choice:
+        if not self.table.width:
+            raise TableError(f"{self.table.name} is empty")
         is_partition = column in self._partition and column not in (self.table.names or ())
         return column if is_partition else self.table.find(column)
 
@@ -63,12 +67,25 @@ class TableReader:
                 raise TableError(
                     f"{table.name} is in no folder that is named {missing[0]}=..., as {self.table.name} is"
                 )
-            if not (table.names and by_name) and table.width != self.table.width and not request.ragged:
-                raise table.question(f"{self.table.name} has {self.table.width} columns", "give all files the same")
             if table.names and by_name:
-                yield table, [table.find(by_name[c]) if c in by_name else c for c in columns], partition
+                yield table, [self._same_column(table, by_name[c]) if c in by_name else c for c in columns], partition
             else:
+                self._check_is_alike(table)
                 yield table, list(columns), partition
+
+    def _same_column(self, table: Table, name: Column) -> int:
+        if (column := table.named(name)) is None:
+            remedy = "give every file the header, or join the parts of one table"
+            raise table.question(f"there is no column {name!r}, as there is in {self.table.name}", remedy)
+        return column
+
+    def _check_is_alike(self, table: Table) -> None:
+        """Without names, nothing else shows that a graph's labels, beside it in its folder, are not more edges."""
+        endings = {re.sub(r"\d", "", content_suffix(each.name)) for each in (table, self.table)}
+        if table.is_matrix or self.table.is_matrix or (self._is_one_path and len(endings) > 1):
+            raise TableError(f"{self.table.name} and {table.name} are different kinds of file: give only those to read")
+        if table.width != self.table.width and not self._request.ragged:
+            raise table.question(f"{self.table.name} has {self.table.width} columns", "give all files the same")
 
     def batches(
         self, columns: Sequence[Choice], widths: Widths, remedy: str = "fill or remove such rows", skip: bool = False

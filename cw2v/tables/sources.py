@@ -20,6 +20,7 @@ JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 PARQUET_SUFFIXES = (".parquet", ".pq")
 TABLE_SUFFIXES = (".csv", ".feather", ".arrow", ".jsonl", ".ndjson", *PARQUET_SUFFIXES)
 BOOKKEEPING = ("_SUCCESS", "_temporary", "_metadata", "_common_metadata")  # As a shell lists them, for folder/*.
+NOTES = re.compile(r"(?i)(readme|licen[cs]e)(\..*)?")  # As they come with a data set.
 JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^\n]*?"\s*:')
 OTHER_FORMATS = {
     r"\s*<(\?xml|graphml|gexf|html)": "XML",
@@ -48,7 +49,8 @@ def is_table_file(path: Path) -> bool:
 def is_bookkeeping(path: Path) -> bool:
     """Spark, Dask and Hive give their own files and folders, such as _temporary, a leading underscore."""
     is_text = content_suffix(path) in (".csv", ".tsv", ".txt", *JSON_SUFFIXES)
-    return any(name.startswith("_") for name in (path.parent if is_text else path).parts)
+    is_hidden = any(name.startswith("_") for name in (path.parent if is_text else path).parts)
+    return is_hidden or bool(NOTES.fullmatch(path.name))
 
 
 def table_files(source: Any) -> list[Path]:
@@ -87,6 +89,8 @@ def find_tables(source: Any) -> Iterator[tuple[Opener, Partition]]:
                 yield (lambda _, kind=kind, path=path: kind(str(path), str(path))), partition_of(path)  # type: ignore[misc]
                 continue
         for name, stream in open_members(path):
+            if is_bookkeeping(Path(name.removeprefix(str(path)))):  # In an archive.
+                continue
             yield (lambda request, name=name, stream=stream: open_stream(name, stream, request)), partition_of(path)  # type: ignore[misc]
 
 

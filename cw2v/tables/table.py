@@ -7,6 +7,8 @@ from functools import cached_property
 from numbers import Integral
 from typing import Any, TypeAlias, TypedDict
 
+import numpy as np
+
 from cw2v.errors import TableError
 from cw2v.tables.words import PLACEHOLDER, ROW_NUMBER, are_numbers, count_up, plain_name
 
@@ -105,7 +107,8 @@ class Table(ABC):
     def rows(self) -> Iterator[tuple[int, list[Any]]]:
         """Each row's line and all its cells, for tables whose rows may have any length."""
         for batch in self.batches(list(range(self.width)), Widths()):
-            yield from zip(batch.lines, map(list, zip(*map(as_list, batch.columns), strict=True)), strict=True)
+            columns = (map(as_written, as_list(cells)) for cells in batch.columns)
+            yield from zip(batch.lines, map(list, zip(*columns, strict=True)), strict=True)
 
     def sampled(self, column: int) -> list[str]:
         return [row[column] for row in self.sample if column < len(row)]
@@ -147,8 +150,8 @@ class Table(ABC):
             return len(set(cells)) == len(cells)
         return len(cells) > 2 and count_up(cells)
 
-    def find(self, column: Column) -> int:
-        """The number of a column that the user asked for."""
+    def named(self, column: Column) -> int | None:
+        """The number of the column with this name, if there is one."""
         names = self.names or []
         for spelling in (str, lambda name: str(name).strip().lower()):
             found = [number for number, name in enumerate(names) if spelling(name) == spelling(column)]
@@ -156,6 +159,12 @@ class Table(ABC):
                 raise self.question(f"several columns are named {column!r}", "choose one by its number")
             if found:
                 return found[0]
+        return None
+
+    def find(self, column: Column) -> int:
+        """The number of a column that the user asked for."""
+        if (found := self.named(column)) is not None:
+            return found
         number = as_column_number(column)
         if number is not None and (number < self.width or self.sampled(number)):
             return number
@@ -172,7 +181,11 @@ class Table(ABC):
     def question(self, problem: str, remedy: str) -> TableError:
         """An error that lists the columns."""
         shown = self.names or [(self.sampled(column) or [""])[0] for column in range(self.width)]
-        cells = [f"{number}: {cell!r:.40}" for number, cell in enumerate(shown)]
+        names = set(map(str, self.names or ()))  # A number that is another column's name would choose that one.
+        cells = [
+            f"{cell!r:.40}" if str(number) in names and str(number) != str(cell) else f"{number}: {cell!r:.40}"
+            for number, cell in enumerate(shown)
+        ]
         if len(cells) > LISTED:
             cells[LISTED - 3 : -2] = ["..."]
         listing = "columns are" if self.names else "columns start with"
@@ -186,6 +199,13 @@ def is_arrow(cells: Cells) -> bool:
 
 def as_list(cells: Cells) -> list[Any]:
     return cells if isinstance(cells, list) else cells.to_pylist() if is_arrow(cells) else cells.tolist()
+
+
+def as_written(cell: Any) -> Any:
+    """A cell as it was before pandas made floats of a column with gaps, and arrays of lists."""
+    if isinstance(cell, float):
+        return None if cell != cell else int(cell) if cell.is_integer() else cell
+    return cell.tolist() if isinstance(cell, np.ndarray) else cell
 
 
 def as_column_number(column: Column) -> int | None:

@@ -290,3 +290,19 @@ def test_quotes_after_backslashes_are_read_as_spark_writes_them(write):
 
 def test_hives_own_separator_is_found(write):
     assert list(Corpus.from_table(write("1\x01green tea\n1\x01jam\n"), 0, 1)) == [["green tea", "jam"]]
+
+
+def test_lists_that_pandas_wrote_as_text_are_sequences(write):
+    frame = pd.DataFrame({"basket": [["green tea", "ann's"], [], np.array(["a", "b"]), [7, 8]]})
+    expected = [["green tea", "ann's"], [], ["a", "b"], ["7", "8"]]
+    assert list(Corpus.from_table(write(frame.to_csv()), item="basket")) == expected
+
+
+def test_times_may_end_with_utc(write):
+    path = write("user,sku,time\n1,b,2020-01-01 10:00:00 UTC\n1,a,2020-01-01 09:00:00 UTC\n")
+    assert list(Corpus.from_table(path, **COLUMNS)) == [["a", "b"]]
+
+
+def test_an_empty_file_is_called_empty(write):
+    with pytest.raises(FormatError, match="is empty"):
+        Corpus.from_table(write(""), **COLUMNS)

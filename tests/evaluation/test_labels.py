@@ -66,3 +66,25 @@ def test_random_vectors_score_no_better_than_chance_beside_features(wv, write):
     with pytest.raises(FormatError, match=r"\.\.\., 20: .*21: .*label="):
         wv.evaluate_node_classification(path)
     assert wv.evaluate_node_classification(path, label=21).micro_f1 < 0.6
+
+
+@pytest.mark.parametrize(("no", "yes"), [("0.0", "1.0"), ("FALSE", "TRUE"), ("false", "true")])
+def test_flags_are_read_however_they_are_spelt(write, no, yes):
+    assert read(write(f"id,x,y\na,{no},{yes}\nb,{yes},{no}\n"), label=["x", "y"]) == {"a": ["y"], "b": ["x"]}
+
+
+def test_two_columns_of_flags_without_a_header_are_not_two_labels_for_every_key(write):
+    path = write("a,0,1\nb,1,0\n")
+    with pytest.raises(FormatError, match="label="):
+        read(path)
+    assert read(path, label=[1, 2]) == {"a": [2], "b": [1]}
+
+
+def test_a_gap_among_numbers_is_no_label(write):
+    assert read(write("id,label\na,NA\nb,3\n")) == {"b": ["3"]}
+    assert read(write("id,label\na,NA\nb,EU\n")) == {"a": ["NA"], "b": ["EU"]}
+
+
+def test_lists_of_labels_mean_the_same_in_a_frame_and_in_its_csv_file(write):
+    frame = pd.DataFrame({"id": ["a", "b"], "labels": [np.array(["x", "y"]), ["x"]]})
+    assert read(frame) == read(write(frame.to_csv(index=False))) == {"a": ["x", "y"], "b": ["x"]}

@@ -30,3 +30,20 @@ def test_several_columns_of_numbers_need_score(wv, write, clean):
 def test_a_hashtag_that_is_a_key_is_no_comment(wv, write):
     wv["#tag"] = wv["w1"]
     assert wv.evaluate_word_pairs(write("#tag w2 1\nw3 w4 2\n#old w4 3\nw5 none 4\n#tag w6 1\n")).coverage == 0.75
+
+
+def test_a_number_that_would_choose_another_column_is_not_offered(wv, write):
+    with pytest.raises(FormatError, match=r"0: 'word1', 'word2', 'sim', 3: '1', 4: '2'"):
+        wv.evaluate_word_pairs(write(PAIRS.assign(**{"1": 3, "2": 4}).to_csv(index=False)))
+
+
+def test_each_pair_may_have_its_own_number_of_ratings_after_the_score(wv, write, clean):
+    path = write("w1 w2 1.5 1 2\nw3 w4 9 9 9 9\nw5 w6 4 4 4\nw7 none 2 2\n")
+    assert wv.evaluate_word_pairs(path, score=2) == clean
+
+
+def test_a_third_column_of_known_words_is_not_passed_over(wv, write, clean):
+    table = PAIRS.assign(cue=["w8", "w9", "w1", "w2"])[["cue", "word1", "word2", "sim"]]
+    with pytest.raises(FormatError, match="word1 and word2"):
+        wv.evaluate_word_pairs(write(table.to_csv(index=False, header=False)))
+    assert wv.evaluate_word_pairs(write(table.to_csv(index=False))) == clean

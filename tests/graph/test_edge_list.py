@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import shutil
 
 import networkx as nx
 import numpy as np
@@ -357,3 +358,97 @@ def test_a_long_name_is_read_when_columns_are_named(write, request):
     request.addfinalizer(lambda: csv.field_size_limit(limit))
     name = "a" * 200_000
     assert read(write(f"x,y\n{name},b\n"), source="x", target="y") == [(name, "b", 1)]
+
+
+def test_a_file_of_a_folder_that_lacks_the_header_loses_no_row(write):
+    folder = write(lines(",0,1 / 0,1,2"), "parts/xaa").parent
+    write(lines("1,3,4 / 2,5,6"), "parts/xab")
+    with pytest.raises(FormatError, match=r"xab: there is no column '0'.*give every file the header"):
+        read(folder)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("g.labels", "1 7 / 2 8"), ("h.edges", "%%MatrixMarket matrix coordinate pattern symmetric / 3 3 1 / 1 2")],
+)
+def test_other_kinds_of_file_beside_the_edges_are_not_read_as_more(write, name, text):
+    path = write(lines("1 2 / 2 3"), "graph/g.edges")
+    write(lines(text), f"graph/{name}")
+    with pytest.raises(FormatError, match=f"{name} are different kinds of file"):
+        read(path.parent)
+
+
+def test_notes_and_bookkeeping_in_a_folder_or_an_archive_are_left_out(write, tmp_path):
+    folder = write(lines("1 2 / 2 3"), "graph/g.edges").parent
+    for name in ("readme.html", "LICENSE", "_temporary/g.edges"):
+        write(lines("4 5"), f"graph/{name}")
+    for source in (folder, shutil.make_archive(tmp_path / "packed", "zip", folder)):
+        assert read(source) == edges("1 2, 2 3")
+    assert read(folder / "LICENSE") == edges("4 5")
+
+
+def test_weights_in_only_a_later_file_are_not_dropped_silently(write):
+    paths = [write(lines("src,dst / 1,2"), "a.csv"), write(lines("src,dst,weight / 3,4,5"), "b.csv")]
+    with pytest.raises(FormatError, match=r"b.csv has a column 'weight'.*weighted=False"):
+        read(paths)
+    assert read(paths, weighted=False) == edges("1 2, 3 4")
+
+
+@pytest.mark.usefixtures("splitter")
+def test_ids_that_pandas_made_floats_in_one_column_are_the_same_nodes(write):
+    frame = pd.DataFrame({"source": [1, 2, 3], "target": [2, 3, None]}).dropna()
+    assert read(write(frame.to_csv(index=False))) == as_text(Graph.from_edges(frame, True)) == edges("1 2, 2 3")
+    assert read(write(lines("1.0 1.5 / 2.0 2"))) == edges("1.0 1.5, 2.0 2")
+
+
+def test_the_names_that_polars_makes_up_are_a_header_above_words(write):
+    assert read(write(pl.DataFrame([("a", "b"), ("b", "c")], orient="row").write_csv())) == edges("a b, b c")
+
+
+def test_a_question_lists_the_names_in_a_commented_header(write):
+    path = write(lines("#Interaction ID\tGene X\tGene Y\tAuthor / 103\t6416\t2318\tMarti / 117\t84\t88\tBang"))
+    with pytest.raises(FormatError, match="1: 'Gene X'"):
+        read(path)
+    assert read(path, source=1, target=2) == edges("6416 2318, 84 88")
+
+
+def test_a_line_of_counts_gets_advice_that_works(write):
+    with pytest.raises(FormatError, match=r"line 1.*put # before a line that is no edge"):
+        read(write(lines("4 2 / 0 1 5 / 1 2 7")))
+    assert read(write(lines("#4 2 / 0 1 5 / 1 2 7"))) == edges("0 1 5, 1 2 7")
+
+
+def test_lists_are_not_nodes(write):
+    frame = pd.DataFrame({"node": ["a", "b"], "neighbours": [["b", "c"], []]})
+    document = '{"nodes": [{"id": 1}, {"id": 2}],\n"links": [{"source": 1, "target": 2}]}'
+    for table in (frame, write(frame.to_csv(index=False)), write(document, "g.json")):
+        with pytest.raises(FormatError, match=r"holds lists.*from_adjlist"):
+            read(table)
+    assert read(write(lines("[1] [2] / [2] [3]"))) == edges("[1] [2], [2] [3]")
+
+
+@pytest.mark.parametrize("text", ["node,neighbours / a,\"['b', 'c']\" / b,[]", "paper cites / 1 2 3 / 2"])
+def test_an_adjacency_list_with_a_header_asks_and_is_then_read(write, text):
+    path = write(lines(text))
+    with pytest.raises(FormatError, match="header=True"):
+        Graph.from_adjlist(path)
+    assert as_text(Graph.from_adjlist(path, True, header=True)) in (edges("a b, a c"), edges("1 2, 1 3"))
+
+
+def test_an_adjacency_list_may_have_brackets_or_be_a_frame_with_gaps(write):
+    for table in (write(lines("1 [2, 3] / 2 [3]")), pd.DataFrame([[1, 2, 3], [2, 3, None]])):
+        assert as_text(Graph.from_adjlist(table, True)) == edges("1 2, 1 3, 2 3")
+
+
+def test_columns_that_a_table_or_a_matrix_cannot_have_are_refused(write):
+    with pytest.raises(FormatError, match="which column is the weight"):
+        Graph.from_edges(pd.DataFrame([[1, 2]]), weighted=True)
+    with pytest.raises(FormatError, match="leave out source="):
+        read(write(lines("%%MatrixMarket matrix coordinate pattern general / 2 2 1 / 1 2")), source=1, target=0)
+
+
+def test_json_objects_are_not_nodes(write):
+    path = write('{"source": "a", "target": {"id": 1}}\n{"source": "b", "target": {"id": 2}}\n')
+    for make in (Graph.from_edgelist, Graph.from_adjlist):
+        with pytest.raises(FormatError, match=r"not nodes|expected a node"):
+            make(path)
