@@ -32,7 +32,9 @@ from cw2v import (
     Phrases,
     Word2Vec,
 )
+from cw2v.evaluation.labels import as_labels
 from cw2v.formats.model_file import write_model_file
+from cw2v.tables import Request
 
 
 class Choices(io.BytesIO):
@@ -155,12 +157,12 @@ def edges(data, folder):
     with clear_refusal(path):
         graph = Graph.from_edgelist(path, encoding=encoding, **options)
         assert len(graph) == len(set(graph.nodes)) > 0
-        assert all(graph.nodes)
+        assert "" not in graph.nodes
         assert all(0 < weight < math.inf for _, _, weight in graph.edges())
         steps = {edge[:2] for edge in graph.edges()}
         steps |= set() if graph.directed else {step[::-1] for step in steps}
         walks = list(graph.walks(5, 2, p, q))
-        assert sorted(walk[0] for walk in walks) == sorted(graph.nodes * 2)
+        assert sorted(repr(walk[0]) for walk in walks) == sorted(map(repr, graph.nodes * 2))
         assert all(steps.issuperset(pairwise(walk)) for walk in walks)
 
 
@@ -172,8 +174,74 @@ def edges_seeds():
         "sep=;\nto;from\na;b\nb;c\n",
         "a;b;1,250\nb;c;0,5\n",
         "a b {'weight': np.float64(2)}\nb c {}\n",
+        "%%MatrixMarket matrix coordinate real symmetric\n% a comment\n3 3 2\n2 1 0.5\n3 1 2\n",
+        "%MatrixMarket matrix coordinate pattern general\n2 3 2\n1 3\n2 1\n",
+        "%%MatrixMarket matrix array integer symmetric\n2 2\n0\n1\n2\n",
+        "% bip unweighted\n1 1\n2 1\n",
+        '{"source": 1, "target": "a", "weight": 2}\n{"source": 2, "target": 1, "weight": 0.5}\n',
     ]
     return text_seeds(5, texts)
+
+
+def layout(choices):
+    return {
+        "header": choices.pick(None, None, True, False),
+        "delimiter": choices.pick(None, None, None, " ", ",", "\t", "::"),
+        "quoted": choices.pick(None, None, True, False),
+    }
+
+
+def adjacency(data, folder):
+    choices = Choices(data)
+    options = layout(choices)
+    path, encoding, _ = text_file(choices, folder)
+    with clear_refusal(path):
+        graph = Graph.from_adjlist(path, encoding=encoding, **options)
+        assert len(graph) == len(set(graph.nodes)) > 0
+        assert "" not in graph.nodes
+
+
+def adjacency_seeds():
+    texts = ["# GMT\né b c\nb c # a note\nd\n", "1: 2,3\n2: [1]\n", 'a,"b, c",d\r\nd,,\r\n', "a: b c\nb:\n"]
+    return text_seeds(3, [*texts, "a\t['b', 'c']\nb\t[]\n", '{"n": "a", "to": ["b", "c"]}\n{"n": "b", "to": []}\n'])
+
+
+def events(data, folder):
+    choices = Choices(data)
+    columns = choices.pick(("user", "sku", "time"), (0, 1, 2), ("user", "sku"), (None, "sku"))
+    options = layout(choices) | {"skip_missing": choices.pick(False, True)}
+    path, encoding, _ = text_file(choices, folder)
+    with clear_refusal(path), patch("cw2v.files.BLOCK", 16), patch("cw2v.tables.text.BLOCK", 32):
+        read = Corpus.from_table(path, *columns, encoding=encoding, **options)
+        assert sum(map(len, read)) == read.total_tokens
+
+
+def events_seeds():
+    texts = [
+        'user,sku,time,note\n1,é,3,"a, ""b""\nc"\n2,b,1,"great\n1,c,2.5,"5\\""\n',
+        "Report\n\nuser;sku;time\r\na;x;31/12/99 10:00\r\na;y;15/01/00 09:30\r\n;;\r\n",
+        "user\tsku\ttime\n1\tx\t2024-01-02T10:00:00Z\nNA\ty\t2024-01-01T10:00:00Z\n",
+        '{"user": 1, "sku": 7, "time": 2}\n{"user": 9223372036854775809, "sku": 8, "time": 1.5, "x": [{}]}\n',
+        '[{"user": "a", "sku": "x", "time": "1 Jan 2024"}]',
+    ]
+    baskets = ['{"sku": ["a", "b"]}\n{"sku": []}\n', "id,sku\n1,\"['a', 'b']\"\n2,[7 8]\n"]
+    by_number = [b"\1" + seed for seed in text_seeds(4, ["1::7::30\n1::8::20\n"])]
+    return text_seeds(5, texts) + by_number + [b"\3" + seed for seed in text_seeds(4, baskets)]
+
+
+def labels(data, folder):
+    choices = Choices(data)
+    label, options = choices.pick(None, None, "label", 2, [1, 2]), layout(choices)
+    path, encoding, _ = text_file(choices, folder)
+    with clear_refusal(path):
+        found = as_labels(path, {"a": "a", "1": 1}.get, Request(encoding=encoding, **options), label=label)
+        assert found
+        assert all(found.values())
+
+
+def labels_seeds():
+    texts = ["a é y\nb x\n# a comment\n", ",node,label\n0,a,x\n1,1,\n", '"x"\n"a" "y"\n"1" "z"\n', "a,0,1\n1,1,0\n"]
+    return text_seeds(4, [*texts, '{"id": 1, "label": ["x", "y"]}\n{"id": "a", "label": 2}\n'])
 
 
 SENTENCES = [["New", "york", "is", "big"], ["bank", "of", "york", "is", "new", "york"], ["big", "bank", "of", "york"]]
@@ -325,5 +393,8 @@ TARGETS = {
     "corpus": (corpus, corpus_seeds),
     "vectors": (vectors, vectors_seeds),
     "edges": (edges, edges_seeds),
+    "adjacency": (adjacency, adjacency_seeds),
+    "events": (events, events_seeds),
+    "labels": (labels, labels_seeds),
     "model": (model, model_seeds),
 }

@@ -13,8 +13,9 @@ def mutated(seed, choose):
     return bytes(data)
 
 
-@pytest.mark.parametrize(("name", "count"), [("corpus", 200), ("vectors", 200), ("edges", 200), ("model", 100)])
-def test_mutated_files_are_read_or_clearly_refused(name, count, tmp_path):
+@pytest.mark.parametrize("name", TARGETS)
+def test_mutated_files_are_read_or_clearly_refused(name, tmp_path):
+    count = 100 if name == "model" else 200
     (target, make_seeds), choose = TARGETS[name], random.Random(0)
     seeds = make_seeds()
     for data in seeds + [mutated(choose.choice(seeds), choose) for _ in range(count)]:
