@@ -10,6 +10,7 @@ from cw2v.tables.table import Column, Request, as_column_number
 from cw2v.tables.words import NO_VALUE, NUMERIC, USUAL_NAME, are_numbers, plain_name
 
 TITLES = 20  # The most rows above a header.
+SPOILT_NUMBER = re.compile(r"\d|^#|^inf$")
 
 Row = list[str]
 
@@ -78,7 +79,9 @@ def judge(row: Row, below: list[Row], delimiter: str, request: Request) -> First
     above_numbers = [cell for cell, cells in pairs if are_numbers(cells) and not NUMERIC.fullmatch(cell)]
     if any(cell not in seen and cell not in NO_VALUE for cell in above_numbers):
         is_usual = is_usual or any(USUAL_NAME.fullmatch(plain_name(cell)) for cell in above_numbers)
-        return FirstRow.HEADER if is_usual or not (has_numbers or recurs_in_place) else FirstRow.UNCLEAR
+        has_keys = request.is_key is not None and sum(map(request.is_key, row)) > 1
+        may_be_data = has_numbers or recurs_in_place or (has_keys and any(map(SPOILT_NUMBER.search, above_numbers)))
+        return FirstRow.UNCLEAR if may_be_data and not is_usual else FirstRow.HEADER
     if has_numbers:
         return FirstRow.DATA
     if seen.intersection(row):

@@ -47,3 +47,10 @@ def test_a_third_column_of_known_words_is_not_passed_over(wv, write, clean):
     with pytest.raises(FormatError, match="word1 and word2"):
         wv.evaluate_word_pairs(write(table.to_csv(index=False, header=False)))
     assert wv.evaluate_word_pairs(write(table.to_csv(index=False))) == clean
+
+
+@pytest.mark.parametrize("score", ["about 1.5", "#DIV/0!", "inf"])
+def test_a_first_pair_with_a_bad_score_is_not_dropped_as_a_header(wv, write, score):
+    wv["cat"], wv["dog"] = wv["w1"], wv["w2"]
+    with pytest.raises(FormatError, match="line 1"):
+        wv.evaluate_word_pairs(write(f"cat\tdog\t{score}\nw3\tw4\t9\nw5\tw6\t4\nw7\tw8\t2\n"))
