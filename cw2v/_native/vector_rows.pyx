@@ -6,7 +6,6 @@ from libc.string cimport memchr, memcpy
 import numpy as np
 
 include "decimals.pxi"
-include "binary_keys.pxi"
 
 
 cdef inline bint is_blank(unsigned char letter) noexcept nogil:
@@ -80,33 +79,29 @@ def parse_text(bytes text not None, Py_ssize_t size):
     return keys, vectors[:rows], None if newline == NULL else start[:newline - start]
 
 
-def parse_binary(bytes data not None, Py_ssize_t size, bint newlines, bint final, float previous):
-    """(keys, vectors, the bytes after the last row that could be read).
-
-    `newlines` says that one follows each row, `final` that the file ends with `data`, and `previous` is
-    the value before `data`.
-    """
+def parse_binary(bytes data not None, Py_ssize_t size, bytearray gaps not None):
+    """(keys, vectors, the bytes after the last whole row). `gaps` gets the newlines before each key, and a space."""
     vectors = np.empty((len(data) // (4 * size) + 1, size), dtype=np.float32)
     cdef float[:, ::1] out = vectors
-    cdef const unsigned char* at = data
-    cdef const unsigned char* end = at + len(data)
-    cdef const unsigned char* space
-    cdef Py_ssize_t needed = 4 * size + (0 if final else 2 * LONGEST_PHRASE)
+    cdef const char* at = data
+    cdef const char* end = at + len(data)
+    cdef const char* space
+    cdef const char* key
     cdef list keys = []
     while True:
-        while is_newline(at[0]):
+        key = at
+        while key[0] == c"\n" or key[0] == c"\r":
+            key += 1
+        space = <const char*>memchr(key, c" ", end - key)
+        if space == NULL or end - space <= 4 * size:
+            return keys, vectors[:len(keys)], at[:end - at]
+        while at < key:
+            gaps.append(at[0])
             at += 1
-        space = <const unsigned char*>memchr(at, c" ", end - at)
-        if space == NULL or end - space <= needed:
-            break
-        space = find_key_end(space, end, size, newlines, previous)
-        if space == NULL:
-            break
+        gaps.append(c" ")
         memcpy(&out[len(keys), 0], space + 1, 4 * size)
-        previous = out[len(keys), size - 1]
-        keys.append(at[:space - at])
+        keys.append(key[:space - key])
         at = space + 1 + 4 * size
-    return keys, vectors[:len(keys)], at[:end - at]
 
 
 def format_rows(

@@ -1,12 +1,19 @@
 """Reads analogy questions, as text or as a spreadsheet saves them."""
 
-import csv
 import re
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+from operator import not_
 
 from cw2v.arrays import PathLike
 from cw2v.errors import FormatError
 from cw2v.files import text_lines
+from cw2v.tables import Request
+from cw2v.tables.delimiter import guess_delimiter
+from cw2v.tables.header import TITLES, filled, trimmed
+from cw2v.tables.remedies import without_options
+from cw2v.tables.text import TextTable
+from cw2v.tables.words import plain_name
 
 STEMS = ("word", "term", "column", "col", "v")
 HEADERS = [
@@ -15,42 +22,23 @@ HEADERS = [
 ]
 ANSWER_NAMES = ("answer", "expected", "target")
 SECTION_NAMES = ("section", "category", "relation", "type")
+# Cells that white space splits into four too: with a space after each separator, empty at the end, or quoted.
+FOUR_CELLS = re.compile(r'\S+([,;]) +\S+\1 +\S+\1 +\S+|.*\w(,+|;+)|".+"')
+
+Row = tuple[int, list[str]]
+"""A line's number, and its words or its one ": section"."""
 
 
-def split_line(line: str, delimiter: str | None) -> list[str]:
-    """The cells, without the empty ones at the end. With no delimiter, they are the words."""
-    if delimiter is None:
-        return line.split()
-    cells = line.split(delimiter)
-    with suppress(csv.Error):  # A quotation mark that is not closed is part of a word.
-        cells = next(csv.reader([line.strip(" ")], delimiter=delimiter, skipinitialspace=True, strict=True))
-    cells = [cell.strip() for cell in cells]
-    while cells and not cells[-1]:
-        cells.pop()
-    if len(cells) == 1 and not cells[0].startswith(":"):  # The whole question is in one cell.
-        return cells[0].split()
-    return cells
-
-
-def is_split_by(line: str, mark: str) -> bool:
-    words = line.split()
-    if mark != "\t" and len(words) == 4 and not words[0].endswith(mark):  # Such as "1,000 2,000 3,000 4,000".
+def is_plain(questions: list[str]) -> bool:
+    """Any word can be in a plain file, so punctuation makes a table only if every question has it."""
+    if any(len(line.split()) != 4 for line in questions):
         return False
-    return line.count(mark) >= 3 and len(split_line(line, mark)) >= 4
+    return len(questions) < 2 or not all(map(FOUR_CELLS.fullmatch, questions))
 
 
-def find_delimiter(lines: list[str]) -> str | None:
-    """The mark that most questions have between their words, or that all have at their end. None is white space."""
-    sample = [line.strip(" ") for line in lines if line.strip() and not line.lstrip(' "').startswith((":", "#"))][:100]
-    for mark in "\t;,":
-        between = sum(is_split_by(line, mark) for line in sample)
-        if 2 * between > len(sample) or (len(sample) > 1 and all(line.endswith(mark) for line in sample)):
-            return mark
-    return " " if all(line[0] == line[-1] == '"' for line in sample) else None
-
-
-def word_columns(names: list[str]) -> list[int] | None:
+def word_columns(cells: list[str]) -> list[int] | None:
     """Where the four words are, if these are the names in a header."""
+    names = list(map(plain_name, cells))
     for *given, answer in HEADERS:
         for last in (answer, *ANSWER_NAMES):
             if {*given, last} <= set(names):
@@ -58,39 +46,66 @@ def word_columns(names: list[str]) -> list[int] | None:
     return None
 
 
-def read_questions(path: PathLike, encoding: str) -> list[tuple[str, list[list[str]]]]:
-    lines = text_lines(path, encoding)
-    delimiter = find_delimiter(lines)
-    sections: list[tuple[str, list[list[str]]]] = [("questions", [])]
-    columns, width, section_column, is_first = [0, 1, 2, 3], 4, None, True
-    for number, line in enumerate(lines, 1):
-        cells = split_line(line, delimiter)
-        if delimiter == "\t" and len(cells) < width:  # Tabs and spaces can be mixed.
-            cells = cells if cells[:1] and cells[0].startswith(":") else line.split()
-        if not cells or cells[0].startswith("#") or (number == 1 and re.fullmatch("sep=.", line)):
-            continue
+def table_cells(name: str, lines: list[str], questions: list[str]) -> list[Row]:
+    delimiter = guess_delimiter(name, [line for line in questions if not line.startswith('":')], ())
+    is_text = delimiter == " " and 2 * sum(line.startswith('"') for line in questions) <= len(questions)
+    request = Request(header=False, delimiter=delimiter, quoted=False if is_text else None, comments=False, ragged=True)
+    found, rows = list(TextTable(name, ["".join(line + "\n" for line in lines)], request).rows()), []
+    margin = min((len(list(takewhile(not_, row))) for _, row in found), default=0)
+    for number, row in found:
+        cells = trimmed([cell or "" for cell in row[margin:]])
         if cells[0].startswith(":"):
-            title = " ".join(cells) if delimiter else line.strip()
-            sections.append((title[1:].strip(), []))
-            continue
-        if is_first:
-            is_first = False
-            names = [re.sub(r"[\s_]", "", cell.lower()) for cell in cells]
-            # Outside a table, "a b c d" is a question like any other.
-            if (named := word_columns(names)) and (delimiter or names[0].startswith(STEMS[:2])):
-                columns, width = named, len(names)
-                section_column = next((names.index(name) for name in SECTION_NAMES if name in names), None)
-                continue
-        cells += [""] * (width - len(cells))
-        words = [cells[column] for column in columns]
-        if len(cells) > width or not all(words):
+            cells = [" ".join(cells)]
+        elif (len(cells) == 1 or delimiter == "\t") and len(words := " ".join(cells).split()) == 4 > len(cells):
+            cells = words  # The question is in one cell, or has both tabs and spaces.
+        if not cells[0].startswith("#"):
+            rows.append((number, cells))
+    return rows
+
+
+def in_named_columns(rows: list[Row]) -> Iterator[Row]:
+    """Under a header, which may have titles above it, only the four words and the section count."""
+    top = [cells for _, cells in rows[:TITLES]]
+    first = next((at for at, cells in enumerate(top) if word_columns(cells)), None)
+    if first is None or any(filled(cells) >= 4 for cells in top[:first]):
+        yield from rows
+        return
+    header = rows[first][1]
+    columns, names = word_columns(header) or [], list(map(plain_name, header))
+    section_column, section = next((names.index(name) for name in SECTION_NAMES if name in names), None), ""
+    yield from (row for row in rows[:first] if row[1][0].startswith(":"))
+    for number, cells in rows[first + 1 :]:
+        if cells[0].startswith(":") or len(cells) > len(header):
+            yield number, cells
+        elif cells != header:
+            cells = cells + [""] * (len(header) - len(cells))
+            if section_column is not None and cells[section_column] not in ("", section):
+                section = cells[section_column]
+                yield number, [":" + section]
+            yield number, [cells[column] for column in columns]
+
+
+def read_questions(path: PathLike, encoding: str) -> list[tuple[str, list[list[str]]]]:
+    lines = ["" if line.lstrip().startswith("#") else line for line in text_lines(path, encoding)]
+    questions = [line for line in map(str.strip, lines) if line and not line.startswith(":")]
+    rows: Iterable[Row]
+    if is_plain(questions):
+        numbered = [(number, line) for number, line in enumerate(map(str.strip, lines), 1) if line]
+        rows = [(number, [line] if line.startswith(":") else line.split()) for number, line in numbered]
+    else:
+        with without_options():
+            rows = in_named_columns(table_cells(str(path), lines, questions))
+    sections: list[tuple[str, list[list[str]]]] = [("questions", [])]
+    for number, words in rows:
+        if len(words) == 1 and words[0].startswith(":"):
+            sections.append((words[0][1:].strip(), []))
+        elif len(words) == 4 and all(words):
+            sections[-1][1].append(words)
+        else:
             raise FormatError(
-                f"{path}, line {number}: expected four words or ': section', found {line!r:.80}. Mend or delete the "
-                "line; a table with more columns needs a header that names the words a, b, c and d"
+                f"{path}, line {number}: expected four words or ': section', found {lines[number - 1]!r:.80}. Mend or "
+                "delete the line; a table with more columns needs a header that names the words a, b, c and d"
             )
-        if section_column is not None and cells[section_column] not in ("", sections[-1][0]):
-            sections.append((cells[section_column], []))
-        sections[-1][1].append(words)
     if not any(questions for _, questions in sections):
         raise FormatError(f"{path} has no analogy questions")
     return sections if sections[0][1] else sections[1:]

@@ -1,11 +1,13 @@
-"""Tells from its first bytes how a word2vec, GloVe or fastText file is laid out."""
+"""Tells from its first bytes how a word2vec, GloVe or fastText file is laid out, and gathers its rows."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from cw2v._native.vector_rows import parse_text
-from cw2v.arrays import Array, Key, first_bad_row
+from cw2v.arrays import Array, Key
 from cw2v.errors import FormatError
 
 MOST_ROWS = 2**31 - 1
@@ -38,15 +40,36 @@ class Layout:
     binary: bool
     start: int
     """Where the first row begins."""
-    newlines: bool = False
-    """Whether one follows each binary row, as word2vec.c writes them and gensim does not."""
 
 
-def finite_rows(keys: list[Key], vectors: Array) -> Rows:
-    bad = first_bad_row(vectors)
-    yield keys[:bad], vectors[:bad]
-    if bad is not None:
-        raise BadRow(f"the vector of {keys[bad]!r:.40} holds NaN or infinity")
+def collect(name: str, rows: Rows, expected: int | None, limit: int | None) -> tuple[list[Key], Array]:
+    """Whole blocks of rows, until there are `limit`. The matrix grows in place, so a wrong header costs nothing."""
+    keys: list[Key] = []
+    vectors = np.empty((0, 0), dtype=np.float32)
+    try:
+        for new_keys, new_vectors in rows:
+            done = len(keys)
+            keys += new_keys
+            if len(keys) > len(vectors) or not done:
+                vectors.resize((max(len(keys), done + done // 16), new_vectors.shape[1]), refcheck=False)
+            vectors[done : len(keys)] = new_vectors
+            if limit is not None and len(keys) >= limit:
+                return keys, vectors
+    except BadRow as error:
+        raise FormatError(f"{name}, row {len(keys) + 1}: {error}") from None
+    check_row_count(name, len(keys), expected or 0)
+    return keys, vectors
+
+
+def check_row_count(name: str, found: int, expected: int) -> None:
+    if found < expected:
+        raise FormatError(
+            f"{name} is cut at row {found + 1}: expected {expected} rows, as its header says, but found {found}"
+        )
+
+
+def is_number(cell: str) -> bool:
+    return bool(NUMBER.fullmatch(cell.strip(' "').replace(",", ".").encode(errors="replace")))
 
 
 def trailing_numbers(line: bytes) -> int:
@@ -59,6 +82,13 @@ def is_quoted(text: str) -> bool:
     return len(text) > 1 and text[0] == text[-1] == '"'
 
 
+def unquoted(text: str) -> str:
+    """R doubles a quotation mark inside a key, or puts a backslash before it."""
+    if not is_quoted(text):
+        return text
+    return text[1:-1].replace('\\"' if '"' in text[1:-1].replace('""', "") else '""', '"')
+
+
 def are_quoted(keys: list[str]) -> bool:
     """R quotes every key. A vocabulary has quotation marks in only a few."""
     return len(keys) > 1 and all(map(is_quoted, keys))
@@ -68,9 +98,17 @@ def are_values(keys: list[str]) -> bool:
     """Whether these are the first column of a bare matrix: all numbers, and no more than half of them ids."""
     if all(key.removeprefix("-").isdecimal() for key in keys):
         return False
-    if not all(NUMBER.fullmatch(key.strip(' "').replace(",", ".").encode(errors="replace")) for key in keys):
+    if not all(map(is_number, keys)):
         return False
     return 2 * len({key for key in keys if WHOLE_NUMBER.fullmatch(key.strip(' "'))}) <= len(keys)
+
+
+def check_has_keys(name: str, first_fields: list[str], remedy: str) -> None:
+    if are_values(first_fields):
+        raise FormatError(
+            f"{name}, row 1: the rows are numbers alone, such as {first_fields[0]:.30}, with no keys. Put a key "
+            f"before each row, or use KeyedVectors.from_arrays(keys, matrix). If those numbers are the keys, {remedy}"
+        )
 
 
 def check_signature(name: str, head: bytes) -> None:
@@ -110,7 +148,7 @@ def detect_layout(name: str, head: bytes, binary: bool | None, no_header: bool |
     if binary is None:
         # Text with a bad first row is still text, and gets an error about that row.
         binary = not parses and looks_binary(body, rows, size)
-    return Layout(rows, size, binary, start, binary and has_newlines(body, size))
+    return Layout(rows, size, binary, start)
 
 
 def looks_binary(body: bytes, rows: int, size: int) -> bool:
@@ -123,9 +161,3 @@ def looks_binary(body: bytes, rows: int, size: int) -> bool:
     row = rb"(?s:[^ ]*+ (.{%d}))" % (4 * size)
     fits = re.fullmatch(rb"%b{%d}\n?" % (row, rows), body)
     return bool(fits) and "\ufffd" in b"".join(re.findall(row, body)).decode(errors="replace")
-
-
-def has_newlines(body: bytes, size: int) -> bool:
-    """Any byte of a float can be a newline, so it takes four rows to tell, or all that there are."""
-    row = rb"(?>[^\n]*? .{%d}\r?\n)" % (4 * size)
-    return bool(re.match(rb"(?s)%b{4}|%b+\Z" % (row, row), body))

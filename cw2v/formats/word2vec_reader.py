@@ -9,29 +9,29 @@ from pathlib import Path
 
 import numpy as np
 
-from cw2v._native.vector_rows import parse_binary, parse_text
+from cw2v._native.vector_rows import parse_text
 from cw2v.arrays import Array, Key, PathLike, row_blocks
 from cw2v.errors import FormatError
 from cw2v.files import Decoding, open_members, text_blocks, unpacking
-from cw2v.formats.word2vec_columns import detect_table
+from cw2v.formats.vector_table import is_table, read_table
+from cw2v.formats.word2vec_binary import read_binary
 from cw2v.formats.word2vec_layout import (
     BYTE_ORDER_MARK,
     NUMBER,
     BadRow,
     Rows,
     are_quoted,
-    are_values,
+    check_has_keys,
     check_signature,
+    collect,
     detect_layout,
-    finite_rows,
     trailing_numbers,
+    unquoted,
 )
-from cw2v.formats.word2vec_parquet import SIGNATURE, parquet_rows
-from cw2v.formats.word2vec_table import table_keys, table_rows, unquoted
+from cw2v.tables import Request
 from cw2v.threads import ordered_map
 
 BLOCK = 1 << 21  # bytes, which hold any one row
-LONGEST_BINARY_ROW = 1 << 21  # bytes
 
 
 def byte_blocks(path: PathLike) -> Iterator[bytes]:
@@ -63,44 +63,6 @@ def text_rows(lines: Iterable[bytes], size: int) -> Rows:
             found = trailing_numbers(bad)
             problem = f"found {found}" if found < size else "but one is NaN, infinite or too large"
             raise BadRow(f"expected a key and {size} numbers, {problem}: {bad[:60]!r}")
-
-
-def binary_rows(blocks: Iterable[bytes], size: int, newlines: bool) -> Rows:
-    rest, previous = b"", 0.0
-    for block in chain(filter(None, blocks), [b""]):
-        keys, vectors, rest = parse_binary(rest + block, size, newlines, not block, previous)
-        yield from finite_rows(keys, vectors)
-        previous = vectors[-1, -1] if keys else previous
-        if len(rest) > LONGEST_BINARY_ROW:
-            break
-    if not rest.strip():
-        return
-    found = len(rest.partition(b" ")[2]) // 4
-    if found < size:
-        raise BadRow(f"the file is cut: expected {size} numbers, found {found}")
-    raise BadRow(f"cannot tell where the key that starts with {rest[:40]!r} ends: save the vectors as text")
-
-
-def collect(name: str, rows: Rows, expected: int | None, limit: int | None) -> tuple[list[Key], Array]:
-    """Whole blocks of rows, until there are `limit`. The matrix grows in place, so a wrong header costs nothing."""
-    keys: list[Key] = []
-    vectors = np.empty((0, 0), dtype=np.float32)
-    try:
-        for new_keys, new_vectors in rows:
-            done = len(keys)
-            keys += new_keys
-            if len(keys) > len(vectors) or not done:
-                vectors.resize((max(len(keys), done + done // 16), new_vectors.shape[1]), refcheck=False)
-            vectors[done : len(keys)] = new_vectors
-            if limit is not None and len(keys) >= limit:
-                return keys, vectors
-    except BadRow as error:
-        raise FormatError(f"{name}, row {len(keys) + 1}: {error}") from None
-    if len(keys) < (expected or 0):
-        raise FormatError(
-            f"{name} is cut at row {len(keys) + 1}: expected {expected} rows, as its header says, but found {len(keys)}"
-        )
-    return keys, vectors
 
 
 def check_wide_rows(name: str, keys: list[bytes], size: int) -> None:
@@ -148,14 +110,6 @@ def drop_duplicates(name: str, keys: list[Key], vectors: Array) -> list[Key]:
     return list(first)
 
 
-def check_has_keys(name: str, first_fields: list[str], remedy: str) -> None:
-    if are_values(first_fields):
-        raise FormatError(
-            f"{name}, row 1: the rows are numbers alone, such as {first_fields[0]:.30}, with no keys. Put a key "
-            f"before each row, or use KeyedVectors.from_arrays(keys, matrix). If those numbers are the keys, {remedy}"
-        )
-
-
 def read_rows(
     name: str,
     head: bytes,
@@ -167,16 +121,13 @@ def read_rows(
     errors: str,
 ) -> tuple[list[Key], Array]:
     check_signature(name, head)
-    table = None if binary else detect_table(name, head, no_header)
-    if table:
-        keys, vectors = collect(name, table_rows(chain([head[table.start :]], blocks), table), None, limit)
-        if not table.names_its_keys:
-            check_has_keys(name, as_latin1(keys), "name their column 'key' in a header line")
-        return table_keys(decode_keys(name, keys[:limit], encoding, errors), table), vectors
+    if not binary and is_table(head, no_header):
+        header = None if no_header is None else not no_header
+        return read_table(name, head, blocks, Request(header, encoding=encoding, unicode_errors=errors), limit)
     layout = detect_layout(name, head, binary, no_header)
     body = chain([head[layout.start :]], blocks)
     if layout.binary:
-        keys, vectors = collect(name, binary_rows(body, layout.size, layout.newlines), layout.rows, limit)
+        keys, vectors = read_binary(name, body, layout.rows or 0, layout.size, limit, encoding)
     else:
         keys, vectors = collect(name, text_rows(whole_lines(name, body), layout.size), layout.rows, limit)
         check_wide_rows(name, keys[:limit], layout.size)
@@ -206,10 +157,7 @@ def read_word2vec(
         encoding = "utf-8"
     with closing(blocks):  # type: ignore[type-var]
         head = b"".join(islice(blocks, 2))
-        if head.startswith(SIGNATURE):
-            keys, vectors = collect(name, parquet_rows(name, path, chain([head], blocks)), None, limit)
-        else:
-            keys, vectors = read_rows(name, head, blocks, binary, no_header, limit, encoding, errors)
+        keys, vectors = read_rows(name, head, blocks, binary, no_header, limit, encoding, errors)
     del keys[limit or len(keys) :]
     vectors.resize((len(keys), vectors.shape[1]), refcheck=False)
     return drop_duplicates(name, keys, vectors), vectors

@@ -45,6 +45,8 @@ def plain(array: Any) -> Any:
 
 def with_gaps(texts: Cells, gaps: Set[str]) -> Cells:
     """Text cells with None or null in place of those that stand for no value."""
+    if isinstance(texts, np.ndarray):
+        return texts
     if not is_arrow(texts):
         return texts if gaps.isdisjoint(texts) else [None if text in gaps else text for text in texts]
     import pyarrow as pa

@@ -158,9 +158,10 @@ class ParquetTable(Table):
 
     def batches(self, columns: list[int], widths: Widths) -> Iterator[Batch]:
         names, row = [self._file.schema_arrow.names[column] for column in columns], 1
+        cells = plain if self.holds_vectors else as_cells
         with arrow_errors(self.name):
             for part in self._file.iter_batches(BATCH, columns=list(dict.fromkeys(names))):
-                yield Batch(self, range(row, row + len(part)), [as_cells(part.column(name)) for name in names])
+                yield Batch(self, range(row, row + len(part)), [cells(part.column(name)) for name in names])
                 row += len(part)
 
 

@@ -124,5 +124,6 @@ def find_header(rows: list[Row], lines: Sequence[int], delimiter: str, request: 
             if is_data or (number > titles and filled(row) == filled(rows[number - 1]) == width):
                 break
     if request.header:
-        return next((number for number in top[titles:] if filled(rows[number]) > 1), 0), FirstRow.HEADER
+        headers = (number for number in top[titles:] if filled(rows[number]) > 1 or rows[number] == ["", "0"])
+        return next(headers, 0), FirstRow.HEADER
     return titles, verdicts[titles] if titles < len(verdicts) else FirstRow.DATA

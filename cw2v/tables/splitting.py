@@ -6,7 +6,7 @@ stray quote swallow the rows after it, so it gets only blocks whose quotes are i
 
 import csv
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -42,6 +42,9 @@ class Splitter:
     width: int = 0
     numeric: Sequence[int] = ()
     """The columns that hold numbers."""
+    trims: bool = True
+    decimal: str | None = None
+    """If given, Arrow reads all the chosen columns after the first as one matrix, with this decimal mark."""
 
     def __post_init__(self) -> None:
         csv.field_size_limit(max(csv.field_size_limit(), 2 * LONGEST_ROW))
@@ -51,7 +54,10 @@ class Splitter:
         self._cell = re.compile(rf' *"((?:[^"]|"")*+)" *(?:{mark}|$)|([^{mark}]*)(?:{mark}|$)')
 
     def _reader(self, lines: Any) -> Any:
-        return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, strict=True)
+        return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=self.trims, strict=True)
+
+    def trimmed(self, cells: Iterable[str]) -> list[str]:
+        return list(map(str.strip, cells) if self.trims else cells)
 
     def _literal(self, line: str) -> list[str]:
         cells = line.split(self.delimiter)
@@ -75,7 +81,7 @@ class Splitter:
             return None
         if mark == " " and cells.index("") < len(cells) - 1:
             return None
-        return [list(map(str.strip, cells[column:-1:step])) for column in columns]
+        return [self.trimmed(cells[column:-1:step]) for column in columns]
 
     def rows(self, block: str, first_line: int, is_last: bool = True) -> Rows:
         """Split whole lines."""
@@ -154,13 +160,19 @@ class Splitter:
         first_row = self.rows(block[: block.index("\n") + 1], 0).cells[0]
         names = list(map(str, range(max(len(first_row), self.width, max(columns) + 1))))
         kept = list(dict.fromkeys([names[column] for column in columns] + names[self.width :]))
+        numbers = [names[column] for column in columns[1:]] if self.decimal else []
+        types = dict.fromkeys(kept, pa.large_string()) | dict.fromkeys(numbers, pa.float64())
         try:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(pa.py_buffer(data)),
                 pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
                 pyarrow.csv.ParseOptions(delimiter=self.delimiter, quote_char=quoted and '"'),
                 pyarrow.csv.ConvertOptions(
-                    include_columns=kept, column_types=dict.fromkeys(kept, pa.large_string()), check_utf8=False
+                    include_columns=kept,
+                    column_types=types,
+                    check_utf8=False,
+                    decimal_point=self.decimal or ".",
+                    null_values=[],
                 ),
             )
         except pa.ArrowInvalid:
@@ -172,7 +184,11 @@ class Splitter:
             lines = np.flatnonzero(np.diff(np.flatnonzero(data == NEWLINE), prepend=-1) > 1)
             if len(table) != len(lines):
                 return None
-        return [pc.utf8_trim_whitespace(table[names[column]].combine_chunks()) for column in columns], lines
+        cells = [table[names[column]].combine_chunks() for column in (columns[:1] if numbers else columns)]
+        cells = list(map(pc.utf8_trim_whitespace, cells)) if self.trims else cells
+        if numbers and len(table):
+            cells.append(table.select(numbers).combine_chunks().to_batches()[0].to_tensor(row_major=False).to_numpy())
+        return (cells, lines) if len(cells) > bool(numbers) else None
 
 
 def quotes_enclose_cells(data: Array, delimiter: int) -> bool | None:

@@ -89,6 +89,9 @@ class Table(ABC):
     """Whether it is a Matrix Market file, whose size is the last line of `preamble`."""
     may_have_header = False
     """Whether the first row is read as data, although nothing in the sample shows that it is."""
+    holds_vectors = False
+    """Set this before `batches` if its first column is of keys, to be kept as they are, and the others of numbers.
+    Those may then come as one matrix."""
 
     @property
     @abstractmethod

@@ -122,6 +122,7 @@ class TextTable(Table):
             raise TableError(f"{self.name}, line {numbers[titles]} is {rows[titles]!r:.100}. {HEADER_REMEDY}")
         self.may_have_header = first is FirstRow.DATA_IF_IT_RECURS
         self._first_line, self._sample = numbers[titles], rows[titles:]
+        self._top_line = lines[numbers[titles] - 1]
         if first is FirstRow.HEADER:
             self._take_header(lines[numbers[titles] - 1])
             self._first_line = numbers[titles + 1] if titles + 1 < len(rows) else len(lines) + 1
@@ -160,7 +161,7 @@ class TextTable(Table):
         blocks: Iterator[str] = map(self._without_headers, filter(None, self._blocks))
         first = list(islice(blocks, 2))
         blocks, is_large = chain(first, blocks), len(first) > 1
-        by_arrow = columns is not None and arrow_is_worthwhile(is_large)
+        by_arrow = columns is not None and arrow_is_worthwhile(is_large) and (is_large or not self.holds_vectors)
 
         def split(block: str) -> tuple[str, Any, Any]:
             if columns is None:
@@ -182,8 +183,16 @@ class TextTable(Table):
         if rest:
             yield self._splitter.rows(rest, line)
 
+    def _expect_vectors(self, numbers: list[int]) -> None:
+        """Spaces are part of a key, unless the first row shows that they pad the cells."""
+        splitter, top = self._splitter, self._top_line.split(self._splitter.delimiter)
+        splitter.trims = splitter.delimiter == " " or any(cell != cell.strip() for cell in top[not self.names :])
+        splitter.decimal = "," if any("," in "".join(self.sampled(column)) for column in numbers[:10]) else "."
+
     def batches(self, columns: list[int], widths: Widths) -> Iterator[Batch]:
-        gaps = [NO_VALUE | {""} if self.holds_numbers(column) else {""} for column in columns]
+        if self.holds_vectors:
+            self._expect_vectors(columns[1:])
+        gaps = [NO_VALUE | {""} if not self.holds_vectors and self.holds_numbers(c) else {""} for c in columns]
         for part in self._split_blocks(columns):
             batch = part if isinstance(part, Batch) else self._batch(part, columns, widths)
             batch.columns = list(map(with_gaps, batch.columns, gaps))
@@ -207,7 +216,7 @@ class TextTable(Table):
                 kept.append(number)
             cells, lines = [cells[number] for number in kept], [lines[number] for number in kept]
         lines = lines if isinstance(lines, range) else np.array(lines, dtype=np.int64)
-        return Batch(self, lines, [list(map(str.strip, map(itemgetter(column), cells))) for column in columns])
+        return Batch(self, lines, [self._splitter.trimmed(map(itemgetter(column), cells)) for column in columns])
 
     def _check_quotes(self, rows: Rows, columns: list[int] | None) -> None:
         """Programs that write tabs seldom quote. Elsewhere a cell that is used must not have lost a quote."""

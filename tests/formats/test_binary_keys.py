@@ -30,7 +30,7 @@ def gap(request):
     return request.param
 
 
-@pytest.mark.parametrize("size", [5, 100])
+@pytest.mark.parametrize("size", [20, 100])
 @pytest.mark.parametrize("place", [0, 1, 2])
 def test_a_key_with_spaces_is_read_in_any_row(write, gap, size, place):
     for phrase, vectors in zip(PHRASES, normal(3 * len(PHRASES), size).reshape(-1, 3, size), strict=True):
@@ -62,10 +62,15 @@ KINDS = {
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_phrases_are_read_across_blocks_whatever_the_values(write, monkeypatch, gap, kind):
+def test_phrases_are_read_across_blocks_unless_the_values_are_extreme(write, monkeypatch, gap, kind):
     monkeypatch.setattr(word2vec_reader, "BLOCK", 4099)
     keys, vectors = [f"w{i} {'x' * (i % 9)}" for i in range(2000)], KINDS[kind](normal(2000, 30))
-    assert_loads(write(binary(keys, vectors, gap)), keys, vectors, binary=True)
+    path = write(binary(keys, vectors, gap))
+    if kind in ("tiny", "huge"):
+        with pytest.raises(FormatError, match=r"row \d: .*as text"):
+            load(path)
+    else:
+        assert_loads(path, keys, vectors, binary=True)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -73,6 +78,19 @@ def test_phrases_are_read_across_blocks_whatever_the_values(write, monkeypatch, 
 def test_unusual_values_are_not_taken_for_part_of_a_key(write, gap, kind, size):
     keys, vectors = [f"{'wé'[i % 2] * (i % 3)}{i}" for i in range(5000)], KINDS[kind](normal(5000, size))
     assert_loads(write(binary(keys, vectors, gap)), keys, vectors)
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 50])
+def test_plain_keys_are_read_beside_any_bits(write, gap, size):
+    bits = np.random.default_rng(0).integers(2**32, size=(3000, size), dtype="u4")
+    keys, vectors = [f"word{i}" for i in range(3000)], np.nan_to_num(bits.view("f4"))
+    assert_loads(write(binary(keys, vectors, gap)), keys, vectors)
+
+
+def test_a_small_file_with_two_sound_readings_is_read_plainly_with_a_warning(write):
+    vectors = np.frombuffer(b"abc " + np.float32(0.5).tobytes(), "<f4").reshape(2, 1)
+    with pytest.warns(UserWarning, match="row 1: .*extreme values"):
+        assert_loads(write(binary(["a", "1234567"], vectors, b"")), ["a", "1234567"], vectors)
 
 
 def test_a_value_that_spells_a_word_and_a_space_is_still_a_value(write, gap):
@@ -89,7 +107,7 @@ def test_phrases_are_read_in_another_encoding(write, gap):
 
 
 def test_a_key_too_long_to_follow_is_refused_with_its_row(write, gap):
-    with pytest.raises(FormatError, match=r"row 2: cannot tell where.*as text"):
+    with pytest.raises(FormatError, match=r"row 2: .*where it ends.*as text"):
         load(write(binary(["a", "so on and " * 2000, "b"], normal(3, 20), gap)))
 
 

@@ -1,6 +1,7 @@
 import csv
 import gzip
 import io
+import sys
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from cw2v import FormatError, KeyedVectors
 from cw2v.formats import word2vec_reader
 
 load = KeyedVectors.load_word2vec_format
-KEYS = ["king", '"', ",", '"hello"', "new york", "NA", "3.5", "a;b", "'-", " é", "a\tb", "a\r\nb"]
+KEYS = ["king", '"', ",", '"hello"', "new york", "NA", "3.5", "a;b", "'-", " é", "a\tb", "a\nb"]
 VALUES = np.random.default_rng(0).normal(size=(len(KEYS), 3)).astype("f4")
 ODD_TEXT = st.text("'=-\" \\,;\t\r\n1.aé", max_size=5)
 
@@ -77,6 +78,8 @@ def test_polars_tables_are_read_with_the_keys_first_or_last(write, separator):
         "word,dim 1,dim 2\ra,1,2.5\r\rb c,-3e-04,4\r",
         "\ufeffsep=;\r\nWord;x;y;\r\na;1;2.5;\r\n;;;\r\nb c;-3e-04;4;\r\n;;;\r\n",
         ",0.0e+00,1\na,1,2.5\nb c,-3e-04,4\n",
+        ",word,0,1\n,a,1,2.5\n,b c,-3e-04,4\n",
+        "word|x|y\na|1|2.5\nb c|-3e-04|4\n",
         "v1,v0,key\n2.5,1,a\n4,-3e-04,b c\n",
     ],
 )
@@ -85,8 +88,42 @@ def test_tables_from_r_and_spreadsheets_are_read(write, text):
 
 
 def test_quotation_marks_in_keys_are_read_as_each_writer_means_them(write):
-    assert load(write('"V1"\n"a\\"b" 1\n"\\"" 2\n"c\\" 3\n')).index_to_key == ['a"b', '"', "c\\"]
-    assert load(write('word\tx\ty\n"\t1\t2\n"a\t3\t4\nb"\t5\t6\n')).index_to_key == ['"', '"a', 'b"']
+    assert load(write('"V1" "V2"\n"a\\"b\\"c" 1 2\n"d" 2 3\n')).index_to_key == ['a"b"c', "d"]
+    assert load(write('word\tx\ty\n"\t1\t2\na\t3\t4\n')).index_to_key == ['"', "a"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('"V1"\n"a\\"b" 1\n"c" 2\n', "line 2: a quotation mark is not closed .write the file as CSV"),
+        ('word\tx\ty\n"a\t3\t4\nb"\t5\t6\n', "line 2: .* looks like a row .write the file as CSV"),
+        ('word,x\n"a\r\nb",1\n', "line break.*Parquet"),
+        ("word,v0,v1,v3\na,0.5,1.5,2.5\n", "skip or repeat"),
+        ("word,v0,v1,v2x\na,0.5,1.5,2.5\n", "is column 'v2x' part of the vector"),
+        ("word,v0,v1,\na,0.5,1.5,2.5\n", "is column 3 part of the vector"),
+        ("word,v0,v1\na,0.5,x\nb,1.5,y\n", "line 2: each value must be a number"),
+        ("a,0.5,x\nb,1.5,2\nc,1.5,2\n", "line 1"),
+    ],
+)
+def test_a_table_in_doubt_is_refused(write, text, message):
+    with pytest.raises(FormatError, match=message):
+        load(write(text))
+
+
+@pytest.mark.parametrize("with_arrow", [True, False])
+@pytest.mark.parametrize(("separator", "decimal"), [",.", ";,"])
+def test_a_large_table_is_read_exactly_and_its_faults_are_placed(write, monkeypatch, with_arrow, separator, decimal):
+    monkeypatch.setattr("cw2v.tables.text.BLOCK", 500)
+    monkeypatch.setattr("cw2v.files.BLOCK", 500)
+    if not with_arrow:
+        monkeypatch.setitem(sys.modules, "pyarrow", None)
+    keys, vectors = [f" w{i}" for i in range(120)], np.tile(VALUES, (10, 1))
+    rows = [[key, *(str(value).replace(".", decimal) for value in row)] for key, row in zip(keys, vectors, strict=True)]
+    lines = ["My vectors", "", *map(separator.join, [["word", "0", "1", "2"], *rows])]
+    assert_loads(write("\n".join(lines)), keys, vectors)
+    for cell in ("", "x", "nan", "1e39"):
+        with pytest.raises(FormatError, match="line 101"):
+            load(write("\n".join([*lines[:100], separator.join(["k", "1", cell, "2"]), *lines[100:]])))
 
 
 @pytest.mark.parametrize("header", ["", "5 {}\n"])
@@ -107,23 +144,23 @@ def test_other_columns_stay_out_of_the_vector_with_a_warning(write):
 
 def test_a_choice_of_key_columns_is_refused_with_a_remedy_that_works(write):
     text = "node,label,v0,v1\n7,red,1,2\n"
-    with pytest.raises(FormatError, match="'node', 'label': name one 'key'"):
+    with pytest.raises(FormatError, match=r"'node', 'label'.*name one 'key'"):
         load(write(text))
     with pytest.warns(UserWarning, match="label"):
         assert_loads(write(text.replace("node", "key")), ["7"], [[1, 2]])
 
 
-@pytest.mark.parametrize("row", ["c,1,", "c,1", "c,1,2,3", "c,NA,2", "c,nan,2", "c,1 000,2", '"c,1,2', "Total,,"])
+@pytest.mark.parametrize("row", ["c,1,", "c,1", "c,1,2,3", "c,NA,2", "c,nan,2", "c,1x,2", '"c,1,2', "Total,,"])
 @pytest.mark.parametrize("place", [0, 2])
 def test_a_bad_row_is_refused_with_its_number(write, row, place):
     rows = ["a,1,2", "b,3,4", "d,5,6"]
     rows.insert(place, row)
-    with pytest.raises(FormatError, match=f"input.txt, row {place + 1}: "):
+    with pytest.raises(FormatError, match=f"input.txt, line {place + 2}: "):
         load(write("\n".join(["word,x,y", *rows])))
 
 
 def test_a_point_among_decimal_commas_is_refused(write):
-    with pytest.raises(FormatError, match=r"row 2: .*decimal commas.*1\.200"):
+    with pytest.raises(FormatError, match=r"line 3: 1\.200 may be thousands"):
         load(write("word;x;y\na;0,5;1\nb;1.200;2\n"))
 
 
@@ -177,10 +214,9 @@ def test_parquet_is_read_from_other_writers_and_its_faults_are_named(tmp_path, w
 
     content = saved(embedding=[[1.0, 2.0], [3.0, 4.0]], item=[5, 6]).read_bytes()
     assert_loads(write(gzip.compress(content), "v.gz"), [5, 6], [[1, 2], [3, 4]])
-    with pytest.raises(FormatError, match="damaged"):
+    with pytest.raises(FormatError, match="not a readable table"):
         load(write(content[:-20]))
     for key, vector in [("b", [1.0]), ("b", None), ("b", [1.0, None]), ("b", [1.0, 1e300]), (None, [1.0, 2.0])]:
         with pytest.raises(FormatError, match="row 2"):
             load(saved(key=["a", key], vector=[[1.0, 2.0], vector]))
-    with pytest.raises(FormatError, match="columns key, x, but needs"):
-        load(saved(key=["a"], x=[1.0]))
+    assert_loads(saved(x=[1.0], key=["a"], y=[2.0]), ["a"], [[1, 2]])
