@@ -14,10 +14,14 @@ KEY_AND_NUMBERS = "give each row a key and then numbers"
 ROWS = 50  # Enough to tell what a column holds.
 
 
+def as_number(cell: str) -> float:
+    return float(cell.strip(' "').replace(",", "."))
+
+
 def are_column_numbers(first: list[str], below: list[list[str]]) -> bool:
     """Whether a row such as word,0,1,2 is a header. A vector could be 0, 1, 2 too, but not above fractions."""
     labels = [cell.lower() for cell in first if not is_number(cell)]
-    numbers = [float(cell.replace(",", ".")) for cell in first if is_number(cell)]
+    numbers = [as_number(cell) for cell in first if is_number(cell)]
     # A spreadsheet may have respelt 1 as 1.0, and a damaged cell does not make the row a vector.
     starts = (0, 1) if labels else (0,)
     in_place = max(sum(number == at for at, number in enumerate(numbers, start)) for start in starts)
@@ -60,7 +64,7 @@ def choose_vector(table: Table, names: list[str], others: list[int], texts: list
 
 def choose_columns(table: Table) -> tuple[int, list[int]]:
     names = [str(name).lower() for name in table.names or [""] * table.width]
-    names = [f"{float(name.replace(',', '.')):g}" if is_number(name) else name for name in names]
+    names = [f"{as_number(name):g}" if is_number(name) else name for name in names]
     cells = [[row[column] for row in table.sample[:ROWS] if any(row[column:][:1])] for column in range(table.width)]
     used = [column for column in range(table.width) if names[column] or cells[column]]
     lists = [column for column in used if table.unit == "row" and cells[column] and cells[column][0].startswith("[")]

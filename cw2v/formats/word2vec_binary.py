@@ -94,8 +94,10 @@ class PlainReading:
         if faults:
             rows = sorted({row for fault in faults for row in range(max(0, fault - DELAY), fault + 1)})
         else:
-            starts = self.vectors[: self._wanted].view(np.uint8)[:, :LONGEST_STRAY]
-            rows = (np.flatnonzero(starts == ord(" ")) // max(1, starts.shape[1])).tolist()
+            data = self.vectors[: self._wanted].view(np.uint8)
+            starts = data[:, :LONGEST_STRAY]
+            spaced = np.flatnonzero(starts == ord(" ")) // max(1, starts.shape[1])
+            rows = spaced[~np.isin(data[spaced, 3::4], list(ORDINARY), kind="table").all(axis=1)].tolist()
         vectors = ((row, self.vectors[row].tobytes()) for row in rows)
         return {
             row: extremes

@@ -33,6 +33,7 @@ from cw2v import (
     Word2Vec,
 )
 from cw2v.formats.model_file import write_model_file
+from cw2v.formats.vector_table import is_table
 
 
 class Choices(io.BytesIO):
@@ -120,8 +121,9 @@ def vectors(data, folder):
         numbered, copy = KeyedVectors.from_arrays(range(len(wv)), wv.vectors), folder / "copy"
         numbered.save_word2vec_format(copy)
         assert load(copy).vectors.tobytes() == wv.vectors.tobytes()
-        could_be_table = re.search(b'[,;"]', content)
-        if (path.suffix, encoding, options["binary"]) == (".txt", "utf-8", False) and not could_be_table:
+        if (path.suffix, encoding, options["binary"]) == (".txt", "utf-8", False) and not is_table(
+            content, options["no_header"]
+        ):
             rows = last_numbers(content, wv.vector_size)  # Each vector must match a later row than the last did.
             assert all(any(np.allclose(vector, row, 2e-7, 2e-45) for row in rows) for vector in wv.vectors)
 
