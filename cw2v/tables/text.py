@@ -15,13 +15,14 @@ from cw2v.errors import TableError
 from cw2v.tables.cells import arrow_is_worthwhile, with_gaps
 from cw2v.tables.comments import TAG, Comments
 from cw2v.tables.delimiter import guess_delimiter
-from cw2v.tables.header import FirstRow, Row, find_header, trimmed, usual_width
+from cw2v.tables.header import TITLES, FirstRow, Row, find_header, trimmed, usual_width
 from cw2v.tables.networkx import edge_delimiter, without_dicts
 from cw2v.tables.splitting import LONGEST_ROW, MARKED, Rows, Splitter
 from cw2v.tables.table import SAMPLE, Batch, Request, Table, Widths
 from cw2v.tables.words import NO_VALUE, are_numbers, count_up
 
 BLOCK = 1 << 20  # characters
+FEWEST = TITLES + 2  # rows, to tell a layout from
 PREAMBLE = re.compile(rf'(?:(?:{MARKED.pattern}.*|"?sep=."?|```\w*|[ \t;,]*)\n)*+')
 MATRIX_MARKET = re.compile(r"%+\s*MatrixMarket", re.IGNORECASE)
 HEADER_REMEDY = "Is that a header? Pass header=True or False (--header 1 or 0)"
@@ -44,7 +45,7 @@ def whole_lines(name: str, pieces: Iterable[str]) -> Iterator[str]:
 
 
 class TextTable(Table):
-    """Its layout is told from its first block."""
+    """Its layout is told from its first rows."""
 
     unit = "line"
 
@@ -54,7 +55,10 @@ class TextTable(Table):
         self._header_line: str | None = None
         self._first_line = 1
         self._blocks = whole_lines(name, pieces)
-        head = next(self._blocks, "")
+        head = ""
+        while (block := next(self._blocks, "")) and PREAMBLE.fullmatch(head := head + block):
+            if len(head) > LONGEST_ROW:
+                raise TableError(f"{name} has no row in its first {LONGEST_ROW:,} characters")
         if head.startswith("```"):  # Copied from a page, with its code fence.
             head = re.sub(r"\n```\s*\Z", "\n", head)
         top = PREAMBLE.match(head)[0]  # type: ignore[index]
@@ -71,7 +75,8 @@ class TextTable(Table):
             self.names, self.names_are_a_comment = ["source", "target", request.attribute], True
         self._request = request
         self._splitter = Splitter(name, self._delimiter(lines), request.quoted)
-        self._lay_out(head.split("\n", len(self.preamble) + SAMPLE)[:-1])
+        head, lines = self._with_enough_rows(head)
+        self._lay_out(lines)
         self._blocks = chain([head.split("\n", self._first_line - 1)[-1]], self._blocks)
 
     @property
@@ -87,13 +92,28 @@ class TextTable(Table):
         tags = [line for line in (*self.preamble, *lines) if TAG.match(line)]
         return self._request.delimiter or "".join(hints) or guess_delimiter(self.name, unmarked or tags, wanted)
 
+    def _with_enough_rows(self, head: str) -> tuple[str, list[str]]:
+        """The start of the text, and its lines up to the end of a row. Long cells or an open quote make it longer."""
+        start, count, splitter = len(self.preamble), SAMPLE, replace(self._splitter, is_comment=lambda *_: True)
+        while True:
+            *lines, after = head.split("\n", start + count)
+            rows = splitter.rows("\n".join([*lines[start:], ""]), start + 1, is_last=False)
+            if sum(any(map(str.strip, row)) for row in rows.cells) >= FEWEST:
+                return head, lines[: len(lines) - rows.rest.count("\n")]
+            if after:
+                count *= 4
+            elif more := "".join(islice(self._blocks, 1 + len(head) // BLOCK)):
+                head += more
+            else:
+                return head, lines
+
     def _split(self, lines: list[str], first_line: int, splitter: Splitter) -> tuple[list[Row], list[int]]:
         """The rows that are not empty, and their lines."""
-        rows = splitter.rows("".join(line + "\n" for line in lines), first_line, len(lines) < SAMPLE)
+        rows = splitter.rows("".join(line + "\n" for line in lines), first_line)
         cells = ([cell.strip() for cell in row] for row in rows.cells)
         if splitter.delimiter == " ":
             cells = (trimmed(row) for row in cells)
-        kept = [(row, line) for row, line in zip(cells, rows.lines, strict=True) if any(row)]
+        kept = [(row, line) for row, line in zip(cells, rows.lines, strict=True) if any(row)][:SAMPLE]
         return [row for row, _ in kept], [line for _, line in kept]
 
     def _cells(self, line: str) -> Row:
@@ -122,6 +142,7 @@ class TextTable(Table):
             raise TableError(f"{self.name}, line {numbers[titles]} is {rows[titles]!r:.100}. {HEADER_REMEDY}")
         self.may_have_header = first is FirstRow.DATA_IF_IT_RECURS
         self._first_line, self._sample = numbers[titles], rows[titles:]
+        self._top_line = lines[numbers[titles] - 1]
         if first is FirstRow.HEADER:
             self._take_header(lines[numbers[titles] - 1])
             self._first_line = numbers[titles + 1] if titles + 1 < len(rows) else len(lines) + 1
@@ -160,7 +181,7 @@ class TextTable(Table):
         blocks: Iterator[str] = map(self._without_headers, filter(None, self._blocks))
         first = list(islice(blocks, 2))
         blocks, is_large = chain(first, blocks), len(first) > 1
-        by_arrow = columns is not None and arrow_is_worthwhile(is_large)
+        by_arrow = columns is not None and arrow_is_worthwhile(is_large) and (is_large or not self.holds_vectors)
 
         def split(block: str) -> tuple[str, Any, Any]:
             if columns is None:
@@ -182,8 +203,16 @@ class TextTable(Table):
         if rest:
             yield self._splitter.rows(rest, line)
 
+    def _expect_vectors(self, numbers: list[int]) -> None:
+        """Spaces are part of a key, unless the first row shows that they pad the cells."""
+        splitter, top = self._splitter, self._top_line.split(self._splitter.delimiter)
+        splitter.trims = splitter.delimiter == " " or any(cell != cell.strip() for cell in top[not self.names :])
+        splitter.decimal = "," if any("," in "".join(self.sampled(column)) for column in numbers[:10]) else "."
+
     def batches(self, columns: list[int], widths: Widths) -> Iterator[Batch]:
-        gaps = [NO_VALUE | {""} if self.holds_numbers(column) else {""} for column in columns]
+        if self.holds_vectors:
+            self._expect_vectors(columns[1:])
+        gaps = [NO_VALUE | {""} if not self.holds_vectors and self.holds_numbers(c) else {""} for c in columns]
         for part in self._split_blocks(columns):
             batch = part if isinstance(part, Batch) else self._batch(part, columns, widths)
             batch.columns = list(map(with_gaps, batch.columns, gaps))
@@ -207,7 +236,7 @@ class TextTable(Table):
                 kept.append(number)
             cells, lines = [cells[number] for number in kept], [lines[number] for number in kept]
         lines = lines if isinstance(lines, range) else np.array(lines, dtype=np.int64)
-        return Batch(self, lines, [list(map(str.strip, map(itemgetter(column), cells))) for column in columns])
+        return Batch(self, lines, [self._splitter.trimmed(map(itemgetter(column), cells)) for column in columns])
 
     def _check_quotes(self, rows: Rows, columns: list[int] | None) -> None:
         """Programs that write tabs seldom quote. Elsewhere a cell that is used must not have lost a quote."""
