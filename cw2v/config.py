@@ -166,9 +166,7 @@ class Word2VecConfig(Config):
     tokenize: int = setting(0, bool, "split raw text into words, dropping punctuation", fixed="counted")
     lowercase: int = setting(0, bool, "put all text in lower case", fixed="counted")
     phrases: int = setting(0, int, "find phrases and join them, in this many passes", 0, 10, fixed="counted")
-    phrase_threshold: float = setting(
-        PhraseConfig.threshold, float, "higher finds fewer phrases", 1e-9, fixed="counted"
-    )
+    phrase_threshold: float = setting(PhraseConfig.threshold, float, "higher: fewer phrases", 1e-9, fixed="counted")
 
 
 @dataclass(frozen=True)

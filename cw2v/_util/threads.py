@@ -1,25 +1,18 @@
 """Running native code, which releases the GIL, on several threads."""
 
-import math
 import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from functools import cache, partial
+from functools import partial
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
-from cw2v._util import cgroups
+from cw2v._util.limits import cpu_quota
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-
-@cache
-def cpu_quota() -> float:
-    """The CPUs' worth of time that this process is allowed."""
-    return min(map(math.ceil, cgroups.cpu_limits()), default=math.inf)
 
 
 def cpu_numbers() -> set[int]:

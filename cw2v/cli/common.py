@@ -6,14 +6,12 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
-from cw2v._util.arrays import Key, PathLike
+from cw2v._util.arrays import PathLike
 from cw2v._util.atomic import check_writable
-from cw2v._util.files import text_lines
 from cw2v._util.overlap import check_apart
 from cw2v._util.stderr import STDERR
 from cw2v._util.text import aligned
 from cw2v.config import Settings
-from cw2v.vectors.keyed_vectors import KeyedVectors
 
 SWITCHES = {"tokenize", "lowercase"}
 MAY_BE_BARE = {"phrases", "positional"}
@@ -29,15 +27,13 @@ def describe(error: BaseException) -> str:
     return " ".join(str(error).splitlines()) or type(error).__name__
 
 
-def add_command(commands: Any, name: str, run: Callable[[Namespace], None]) -> ArgumentParser:
+def add_command(commands: Any, name: str, run: Callable[[Namespace], None], has_json: bool = False) -> ArgumentParser:
     """A subcommand, described by the docstring of the function that runs it."""
     parser: ArgumentParser = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
     parser.set_defaults(run=run)
+    if has_json:
+        parser.add_argument("--json", action="store_true", help="print the result as JSON")
     return parser
-
-
-def add_json(parser: ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
 def add_encoding(parser: Any) -> None:
@@ -64,9 +60,7 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def add_settings(
-    parser: ArgumentParser, settings: type[Settings], only: Iterable[str] = (), title: str = "settings"
-) -> None:
+def add_settings(parser: Any, settings: type[Settings], only: Iterable[str] = (), title: str = "settings") -> None:
     group = parser.add_argument_group(title)
     for name in only or settings.rules():
         rule, default, flag = settings.rules()[name], getattr(settings, name), f"--{name.replace('_', '-')}"
@@ -87,34 +81,6 @@ def check_output(output: PathLike, inputs: Iterable[PathLike]) -> None:
     """Fail now, not after the work, if the output cannot be written, or would destroy an input."""
     if check_writable(output).exists():
         check_apart(output, inputs)
-
-
-def add_vectors(parser: ArgumentParser, optional: bool = False) -> None:
-    described = "a cw2v file, or vectors as word2vec, GloVe or fastText write them"
-    parser.add_argument("model", nargs="?" if optional else None, metavar="MODEL", help=described)
-    group = parser.add_argument_group("reading")
-    group.add_argument("--limit", type=positive, metavar="N", help="use only the first N vectors")
-    group.add_argument("--binary", type=int, choices=(0, 1), help="(default: told from the content)")
-    group.add_argument("--no-header", action="store_const", const=True, help="the first line is a vector")
-    add_encoding(group)
-
-
-def load_vectors(options: Namespace) -> KeyedVectors:
-    names = ("binary", "no_header", "limit", "encoding", "unicode_errors")
-    return KeyedVectors.load_any(options.model, **{name: vars(options)[name] for name in names})
-
-
-def typed_key(wv: KeyedVectors, text: str) -> Key:
-    return text if (key := wv.key_for(text)) is None else key
-
-
-def listed_keys(wv: KeyedVectors, path: str | None, encoding: str) -> list[Key] | None:
-    if path is None:
-        return None
-    keys = [typed_key(wv, line if line in wv else line.strip()) for line in text_lines(path, encoding) if line.strip()]
-    if not keys:
-        raise ValueError(f"{path} lists no keys")
-    return keys
 
 
 def print_json(result: Any) -> None:

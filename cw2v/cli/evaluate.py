@@ -5,24 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from cw2v._util.files import find_files
-from cw2v.cli.common import (
-    add_command,
-    add_json,
-    add_vectors,
-    load_vectors,
-    positive,
-    print_json,
-    print_table,
-)
+from cw2v.cli.common import add_command, positive, print_json, print_table
 from cw2v.cli.tables import TOLD, add_columns, add_label_columns, layout, read_corpus
+from cw2v.cli.vectors import add_vectors, load_vectors
 from cw2v.tables.sources import table_files
 from cw2v.vectors.keyed_vectors import KeyedVectors
 
 
 def register(commands: Any) -> None:
-    parser = add_command(commands, "evaluate", evaluate)
+    parser = add_command(commands, "evaluate", evaluate, has_json=True)
     add_vectors(parser)
-    add_json(parser)
     files: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "FILE"}
     parser.add_argument("--analogies", **files, help="'a b c d' lines, under ': section' lines")
     parser.add_argument("--pairs", **files, help="'word word score' lines")

@@ -3,8 +3,9 @@
 from argparse import Namespace
 from typing import Any
 
-from cw2v.cli.common import add_command, add_vectors, check_output, listed_keys, load_vectors, positive, say
+from cw2v.cli.common import add_command, check_output, positive, say
 from cw2v.cli.output import Output, add_replace_spaces
+from cw2v.cli.vectors import add_vectors, listed_keys, load_vectors
 from cw2v.formats.endings import VECTOR_FORMATS
 from cw2v.formats.table_writer import NEIGHBOR_SUFFIXES, check_neighbors_path
 

@@ -7,7 +7,6 @@ from typing import Any
 from cw2v.cli.common import (
     add_command,
     add_encoding,
-    add_json,
     add_settings,
     check_output,
     given_settings,
@@ -29,13 +28,14 @@ def register(commands: Any) -> None:
     parser = add_graph_command(commands, "walks", walks, WalkConfig)
     parser.add_argument("-o", "--output", required=True, metavar="FILE", help="gets a walk on each line")
     parser.add_argument("--replace-spaces", metavar="TEXT", help="write this for white space in names")
-    parser = add_graph_command(commands, "evaluate-links", evaluate_links, Node2VecConfig)
+    parser = add_graph_command(commands, "evaluate-links", evaluate_links, Node2VecConfig, has_json=True)
     parser.add_argument("--test-fraction", type=float, default=0.2, metavar="X", help="to hide (default: 0.2)")
-    add_json(parser)
 
 
-def add_graph_command(commands: Any, name: str, run: Any, settings: type[Settings]) -> ArgumentParser:
-    parser = add_command(commands, name, run)
+def add_graph_command(
+    commands: Any, name: str, run: Any, settings: type[Settings], has_json: bool = False
+) -> ArgumentParser:
+    parser = add_command(commands, name, run, has_json)
     parser.add_argument("edges", metavar="EDGES", help="a table with an edge in each row, or a Matrix Market file")
     parser.add_argument("--directed", action="store_true", help="walk each edge only from source to target")
     add_encoding(parser)

@@ -7,14 +7,14 @@ from typing import Any
 from cw2v._native.builds import available_kernels, chosen_kernel
 from cw2v._util.threads import available_cpus
 from cw2v._version import VERSION
-from cw2v.cli.common import add_command, add_json, add_vectors, load_vectors, print_json, print_table
+from cw2v.cli.common import add_command, print_json, print_table
+from cw2v.cli.vectors import add_vectors, load_vectors
 from cw2v.formats.model_file import is_model_file, reading_model_file
 
 
 def register(commands: Any) -> None:
-    parser = add_command(commands, "info", info)
+    parser = add_command(commands, "info", info, has_json=True)
     add_vectors(parser, optional=True)
-    add_json(parser)
 
 
 def info(options: Namespace) -> None:

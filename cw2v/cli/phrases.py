@@ -7,7 +7,6 @@ from cw2v._util.files import find_files
 from cw2v.cli.common import (
     add_command,
     add_encoding,
-    add_json,
     add_settings,
     check_output,
     given_settings,
@@ -24,13 +23,12 @@ from cw2v.preparation.phrases import ENGLISH_CONNECTOR_WORDS, Phrases
 
 
 def register(commands: Any) -> None:
-    parser = add_command(commands, "phrases", phrases)
+    parser = add_command(commands, "phrases", phrases, has_json=True)
     parser.add_argument("corpus", nargs="+", metavar="CORPUS", help="files, folders or globs; a sentence a line")
     parser.add_argument("-o", "--output", metavar="FILE", help="also write the corpus, with its phrases joined")
     parser.add_argument("-n", "--topn", type=positive, metavar="N", help="list only the best N")
     described = "may stand inside a phrase; 'english' stands for of, the and the like"
     parser.add_argument("--connector-words", nargs="+", default=[], metavar="WORD", help=described)
-    add_json(parser)
     add_encoding(parser)
     add_columns(parser)
     add_settings(parser, PhraseConfig)

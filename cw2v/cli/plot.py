@@ -4,8 +4,9 @@ from argparse import Namespace
 from typing import Any
 
 from cw2v._util.arrays import Key
-from cw2v.cli.common import add_command, add_vectors, check_output, load_vectors, positive, say, typed_key
+from cw2v.cli.common import add_command, check_output, positive, say
 from cw2v.cli.tables import add_label_columns, add_layout, layout
+from cw2v.cli.vectors import add_vectors, load_vectors, typed_key
 from cw2v.evaluation.labels import as_labels
 from cw2v.formats.model_file import reading_model_file
 from cw2v.plots import check_plot_path, draw

@@ -3,16 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from cw2v.cli.common import (
-    add_command,
-    add_json,
-    add_vectors,
-    load_vectors,
-    positive,
-    print_json,
-    print_table,
-    typed_key,
-)
+from cw2v.cli.common import add_command, positive, print_json, print_table
+from cw2v.cli.vectors import add_vectors, load_vectors, typed_key
 from cw2v.vectors.keyed_vectors import Ranking
 
 
@@ -29,9 +21,8 @@ def register(commands: Any) -> None:
 
 
 def add_query(commands: Any, name: str, run: Any) -> ArgumentParser:
-    parser = add_command(commands, name, run)
+    parser = add_command(commands, name, run, has_json=True)
     add_vectors(parser)
-    add_json(parser)
     return parser
 
 

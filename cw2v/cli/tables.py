@@ -58,8 +58,7 @@ def corpus_source(paths: list[str], options: Namespace) -> Corpus | list[Path]:
     """A table's sequences, or else the text files, still to be read."""
     columns = {name: vars(options)[name] for name in COLUMNS}
     if any(column is not None for column in columns.values()):
-        reading = {name: value for name, value in layout(options).items() if name != "comments"}
-        return Corpus.from_table(paths, **columns, skip_missing=options.skip_missing, **reading)
+        return Corpus.from_table(paths, **columns, skip_missing=options.skip_missing, **layout(options))
     files = find_files(paths)
     for path in filter(is_table_file, files):
         raise ValueError(f"{path} is a table: name its columns, with --text, or with --item and --group")

@@ -6,19 +6,10 @@ from typing import Any
 
 from cw2v._util.arrays import Key
 from cw2v._util.files import find_files
-from cw2v.cli.common import (
-    add_command,
-    add_encoding,
-    add_json,
-    add_settings,
-    decoding,
-    given_settings,
-    listed_keys,
-    print_json,
-    print_table,
-)
+from cw2v.cli.common import add_command, add_encoding, add_settings, decoding, given_settings, print_json, print_table
 from cw2v.cli.running import Job, add_running, on_all_ranks
 from cw2v.cli.tables import add_columns, corpus_source
+from cw2v.cli.vectors import listed_keys
 from cw2v.config import Config, Word2VecConfig
 from cw2v.models.report import UpdateReport
 from cw2v.models.word2vec import Word2Vec
@@ -32,10 +23,9 @@ def register(commands: Any) -> None:
     add_training(parser)
     parser.add_argument("--pretrained", metavar="VECTORS", help="start from these vectors, in any format")
     add_settings(parser, Word2VecConfig)
-    parser = add_command(commands, "update", update)
+    parser = add_command(commands, "update", update, has_json=True)
     parser.add_argument("model", metavar="MODEL", help="a word2vec model; it may also be the output")
     add_training(parser)
-    add_json(parser)
     add_settings(parser, Config, UPDATE_SETTINGS)
 
 

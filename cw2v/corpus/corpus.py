@@ -3,9 +3,9 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, Unpack
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from cw2v.corpus.parts import Part
 from cw2v.corpus.stream import StreamWriter, sentences_of, whole_sentences, write_sentences
 from cw2v.corpus.text_files import encode_texts, whole_tokens
 from cw2v.errors import CorpusError
-from cw2v.tables import Column, Request
+from cw2v.tables import Column, Layout, Request
 
 TEXT_FILE = re.compile(r"[^\n]*\S\.(txt|text|md|rst|html?|csv|tsv|jsonl?|log|gz|bz2|xz|zip)", re.IGNORECASE)
 
@@ -61,14 +61,11 @@ class Corpus:
         paths: PathLike | Iterable[PathLike],
         *,
         encoding: str = "utf-8",
-        unicode_errors: str = "strict",
+        unicode_errors: str | None = "strict",
         workers: int | None = None,
     ) -> Self:
         """Read files, folders or globs, plain or compressed: a sentence a line, split at white space."""
-        return cls._read(paths, Decoding(encoding, unicode_errors), workers)
-
-    @classmethod
-    def _read(cls, paths: PathLike | Iterable[PathLike], decoding: Decoding, workers: int | None) -> Self:
+        decoding = Decoding(encoding, unicode_errors)
         files = find_files([paths] if isinstance(paths, str | os.PathLike) else paths)
         texts = (text for file in files for text in whole_tokens(text_blocks(file, decoding), file))
         return cls.from_stream(encode_texts(texts, workers))
@@ -96,28 +93,21 @@ class Corpus:
         text: Column = None,
         date_format: str | None = None,
         skip_missing: bool = False,
-        header: bool | None = None,
-        delimiter: str | None = None,
-        quoted: bool | None = None,
-        encoding: str = "utf-8",
-        unicode_errors: str = "strict",
+        **layout: Unpack[Layout],
     ) -> Self:
         """From a data frame, or from files or folders of CSV, JSON Lines or Parquet. Columns go by name or number.
 
         The `item`s of each `group` make a sequence, sorted by `order` or else as they stand. Or `item` alone
         names a column of lists; or `text` alone a column of text. `skip_missing` leaves out rows that lack a value,
-        and warns of how many.
+        and warns of how many. The layout is as for `Graph.from_edgelist`.
         """
         if (item is None) == (text is None) or (text is not None and (group, order) != (None, None)):
             raise ValueError("name the columns: either item, with any group and order, or else text")
         with needs_extra("tables"):
             from cw2v.corpus.tables import read_sequences, read_texts
-        request = Request(
-            header=header, delimiter=delimiter, quoted=quoted, encoding=encoding, unicode_errors=unicode_errors
-        )
         if text is not None:
-            return cls.from_texts(read_texts(table, text, request))
-        return cls.from_stream(read_sequences(table, group, item, order, date_format, skip_missing, request))
+            return cls.from_texts(read_texts(table, text, Request(**layout)))
+        return cls.from_stream(read_sequences(table, group, item, order, date_format, skip_missing, Request(**layout)))
 
     @cached_property
     def _whole(self) -> tuple[Array, KeyTable, Array]:
@@ -211,10 +201,11 @@ def is_id_matrix(array: Array) -> bool:
 
 def as_corpus(source: Any, decoding: Decoding = UTF8, workers: int | None = None, raw: bool = False) -> Corpus:
     """Encode anything that `Word2Vec` takes as a corpus. With `raw`, strings in a list are texts."""
+    read_files = partial(Corpus.from_files, encoding=decoding.encoding, unicode_errors=decoding.errors, workers=workers)
     if isinstance(source, Corpus):
         return source
     if isinstance(source, str | os.PathLike):
-        return Corpus._read(source, decoding, workers)
+        return read_files(source)
     if isinstance(source, np.ndarray) and source.ndim > 1:
         return Corpus(source)
     if hasattr(source, "columns"):
@@ -227,7 +218,7 @@ def as_corpus(source: Any, decoding: Decoding = UTF8, workers: int | None = None
         raise CorpusError(f"a corpus is a path or an iterable of sentences, not {source!r:.60}") from None
     first = list(islice(items, 1))
     if first and isinstance(first[0], os.PathLike):
-        return Corpus._read(chain(first, items), decoding, workers)
+        return read_files(chain(first, items))
     if raw and first and isinstance(first[0], str):
         first += islice(items, 9)
         if all(map(looks_like_path, first)):

@@ -6,7 +6,7 @@ from cw2v.distributed.replicas import Replicas
 from cw2v.training.batches import SHORT_BATCH
 from cw2v.training.frequencies import RowFrequencies
 from cw2v.training.plan import Cursor, Plan, Schedule
-from cw2v.training.run import Matrices, Run, logger
+from cw2v.training.run import Run, logger
 from cw2v.training.workers import Workers
 
 ROUNDS = 1000  # In a whole run, unless that makes them too short or too long.
@@ -30,7 +30,7 @@ class RankRun(Run):
         count = super()._count_batches(plan)
         return count + -count % (plan.rounds * plan.threads)
 
-    def _begin(self, matrices: Matrices, frequencies: RowFrequencies) -> None:
+    def _begin(self, matrices: list[Array], frequencies: RowFrequencies) -> None:
         # All of an example's negatives together move rows about as far as its target does.
         visits = frequencies.visits(self._tokens / self.plan.rounds, max(1, self.config.negative))
         in_use = [(matrix, met) for matrix, met in zip(matrices, visits, strict=True) if matrix is not None]

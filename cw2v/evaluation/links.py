@@ -9,6 +9,7 @@ from cw2v._util.arrays import Array
 from cw2v._util.extras import needs_extra
 from cw2v.evaluation.classification import check_fraction, logistic_scores
 from cw2v.graph import Graph
+from cw2v.graph.edges import Edges
 
 OPERATORS: dict[str, Callable[[Array, Array], Array]] = {
     "average": lambda a, b: (a + b) / 2,
@@ -84,7 +85,7 @@ def hold_out_edges(graph: Graph, fraction: float, seed: int) -> Split:
         return np.column_stack(np.divmod(both, nodes))
 
     kept, cut = ~np.isin(codes, hidden), max(1, len(others) * len(tested) // (len(shown) + len(tested)))
-    remaining = Graph(graph.table, pairs[kept], None if weights is None else weights[kept], graph.directed)
+    remaining = Graph(Edges(graph.table, pairs[kept], None if weights is None else weights[kept]), graph.directed)
     return Split(remaining, len(hidden), examples(shown, others[cut:]), examples(tested, others[:cut]))
 
 

@@ -39,7 +39,7 @@ class Adjacency:
         is_first[1:] = codes[1:] != codes[:-1]
         if weights is not None:
             if (~is_first[1:] & (weights[1:] != weights[:-1])).any():
-                warnings.warn("some edges are listed with several weights: each keeps its largest", stacklevel=5)
+                warnings.warn("some edges are listed with several weights: each keeps its largest", stacklevel=4)
                 weights = np.maximum.reduceat(weights, np.flatnonzero(is_first))
             else:
                 weights = weights[is_first]

@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 import numpy as np
 
 from cw2v._native.keytable import KeyTable
-from cw2v._util.arrays import Array, Key
+from cw2v._util.arrays import Key
 from cw2v.config import WalkConfig
 from cw2v.errors import CorpusError
 from cw2v.graph.columns import Asked
@@ -18,7 +18,7 @@ from cw2v.graph.edge_list import read_adjacency_list, read_edges
 from cw2v.graph.edges import Edges
 from cw2v.graph.listed import has_multigraph_keys, listed_edges, numeric_edges
 from cw2v.graph.walks import Walks
-from cw2v.tables import Column, Request
+from cw2v.tables import Column, Layout, Request
 from cw2v.tables.frames import is_frame
 
 
@@ -33,13 +33,9 @@ class Graph:
     [['a', 'b', 'c'], ['b', 'c'], ['c']]
     """
 
-    def __init__(self, table: KeyTable, pairs: Array, weights: Array | None, directed: bool) -> None:
-        self.table = table
-        self.adjacency = Adjacency.from_pairs(len(table), pairs, weights, bool(directed))
-
-    @classmethod
-    def _of(cls, edges: Edges, directed: bool) -> Self:
-        return cls(edges.table, edges.pairs, edges.weights, directed)
+    def __init__(self, edges: Edges, directed: bool) -> None:
+        self.table = edges.table
+        self.adjacency = Adjacency.from_pairs(len(edges.table), edges.pairs, edges.weights, bool(directed))
 
     @classmethod
     def from_edgelist(
@@ -52,39 +48,20 @@ class Graph:
         weight: Column = None,
         weighted: bool | None = None,
         two_sided: bool | None = None,
-        header: bool | None = None,
-        delimiter: str | None = None,
-        quoted: bool | None = None,
-        comments: bool | None = None,
-        encoding: str = "utf-8",
-        unicode_errors: str = "strict",
+        **layout: Unpack[Layout],
     ) -> Self:
         """Read a table with an edge in each row, or a Matrix Market file. Nodes from text are strings.
 
-        Columns go by name or number. Options left None are told from the table, or else an error asks for them.
-        With `two_sided`, sources and targets are different nodes, whose keys are `COLUMN:ID`.
+        Columns go by name or number. With `two_sided`, sources and targets are different nodes, whose keys are
+        `COLUMN:ID`. The layout is `header`, `delimiter`, `quoted`, `comments`, `encoding` and `unicode_errors`.
         """
-        request = Request(header, delimiter, quoted, comments, encoding, unicode_errors)
-        return cls._of(
-            read_edges(path, Asked(source, target, weight, weighted), two_sided, request, directed), directed
-        )
+        asked = Asked(source, target, weight, weighted)
+        return cls(read_edges(path, asked, two_sided, Request(**layout), directed), directed)
 
     @classmethod
-    def from_adjlist(
-        cls,
-        path: Any,
-        directed: bool = False,
-        *,
-        header: bool | None = None,
-        delimiter: str | None = None,
-        quoted: bool | None = None,
-        comments: bool | None = None,
-        encoding: str = "utf-8",
-        unicode_errors: str = "strict",
-    ) -> Self:
-        """Read `node neighbour neighbour ...` lines. Nodes are strings."""
-        request = Request(header, delimiter, quoted, comments, encoding, unicode_errors)
-        return cls._of(read_adjacency_list(path, request), directed)
+    def from_adjlist(cls, path: Any, directed: bool = False, **layout: Unpack[Layout]) -> Self:
+        """Read `node neighbour neighbour ...` lines. Nodes are strings. The layout is as for `from_edgelist`."""
+        return cls(read_adjacency_list(path, Request(**layout)), directed)
 
     @classmethod
     def from_edges(
@@ -117,7 +94,7 @@ class Graph:
             found = replace(found, weights=np.asarray(weights, dtype=np.float64))
             if np.shape(weights) != (len(found.pairs),):
                 raise CorpusError(f"there are {len(found.pairs)} edges but {np.size(weights)} weights")
-        return cls._of(found.after(nodes), directed)
+        return cls(found.after(nodes), directed)
 
     @classmethod
     def from_networkx(cls, graph: Any, weight: str | None = "weight") -> Self:
@@ -145,7 +122,7 @@ class Graph:
             raise CorpusError(f"{len(table)} distinct nodes need a square matrix of that size, not {matrix.shape}")
         entries = matrix.tocoo()
         directed = bool((matrix != matrix.T).nnz) if directed is None else directed
-        return cls(table, np.column_stack([entries.row, entries.col]), entries.data, directed)
+        return cls(Edges(table, np.column_stack([entries.row, entries.col]), entries.data), directed)
 
     @cached_property
     def nodes(self) -> list[Key]:
@@ -176,7 +153,7 @@ class Graph:
     def renamed(self, keys: list[Key]) -> Self:
         """A copy with these keys in place of `nodes`. Equal ones merge."""
         table, (pairs, weights) = KeyTable(), self.adjacency.edges()
-        return type(self)(table, table.add_keys(keys)[pairs], weights, self.directed)
+        return type(self)(Edges(table, table.add_keys(keys)[pairs], weights), self.directed)
 
     def walks(
         self,

@@ -111,10 +111,6 @@ class Model(ABC):
     def _defaults(self, vocabulary: Vocabulary, numbers: dict[str, Any], epochs: int | None) -> tuple[int, float]:
         """The epochs and the first rate that suit the data. `epochs` is the user's choice, if any."""
 
-    @abstractmethod
-    def train(self, *args: Any, **kwargs: Any) -> Any:
-        """Train the keys that the model has."""
-
     @property
     def comm(self) -> Any:
         """The mpi4py communicator whose ranks train this model together, or None. Set it on all of them."""

@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Unpack
+from dataclasses import dataclass, replace
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -37,6 +37,7 @@ class Sentences:
 
     shard: Shard
     config: Word2VecConfig
+    named_paths: list[PathLike]
 
     def __post_init__(self) -> None:
         self.steps, (sentences, tokens) = self.shard.corpus.steps, self.shard.totals()
@@ -68,14 +69,6 @@ class Sentences:
         return Batches(ours, rows, corpus.total_tokens * len(ours) // max(1, len(ids)), corpus.fingerprint)
 
 
-class Counted(NamedTuple):
-    """The corpus that `build_vocab` read, so that `train` need not read it again."""
-
-    identity: list[object]
-    named_paths: list[PathLike]
-    shard: Shard
-
-
 class Word2Vec(Model):
     """Skip-gram or CBOW, with negative sampling, hierarchical softmax or both. Given a corpus, it trains.
 
@@ -98,7 +91,7 @@ class Word2Vec(Model):
 
     config_type = Word2VecConfig
     config: Word2VecConfig
-    _counted: Counted | None = None
+    _counted: tuple[list[object], Any] | None = None  # What `build_vocab` read, for `train`, with its `identity`.
 
     def __init__(
         self,
@@ -144,9 +137,9 @@ class Word2Vec(Model):
 
     def _read(self, data: Any, decoding: Decoding, state: State, is_first_run: bool) -> Sentences:
         """The settings prepare the first corpus. From then on `wv.steps` does, which has recorded them."""
-        if isinstance(data, Counted):
-            return Sentences(data.shard, self.config)
         wv, config = state.wv, self.config
+        if isinstance(data, Sentences):
+            return replace(data, config=config)
         steps = [] if state.is_counted else text_steps(self.tokenize, self.lowercase)
         is_raw, is_whole = Tokenize() in (*wv.steps, *steps), bool(config.phrases) and is_first_run
         shard = read_shard(data, self._group, decoding, self.workers, is_raw, is_whole)
@@ -156,7 +149,7 @@ class Word2Vec(Model):
                 raise CorpusError("phrases are found in the whole corpus: give every rank the same one")
             phrases = Phrases(shard.corpus, max(config.min_count, 1), config.phrase_threshold, passes=config.phrases)
             shard.corpus = phrases[shard.corpus]
-        return Sentences(shard, config)
+        return Sentences(shard, config, named_paths(data))
 
     def build_vocab(
         self,
@@ -174,9 +167,7 @@ class Word2Vec(Model):
         """
         data = one_of(corpus_iterable, corpus_file)
         with self._group.together():
-            mark = identity(data)
-            sentences: Any = self._count(data, Decoding(encoding, unicode_errors), update)
-        self._counted = Counted(mark, named_paths(data), sentences.shard)
+            self._counted = identity(data), self._count(data, Decoding(encoding, unicode_errors), update)
 
     def train(
         self,
@@ -203,9 +194,9 @@ class Word2Vec(Model):
         `total_examples`, `total_words`, `compute_loss` and `report_delay` are accepted from
         gensim, and have no effect: the corpus is counted exactly, and the loss is always computed.
         """
-        data, counted = one_of(corpus_iterable, corpus_file), self._counted
+        data, (mark, counted) = one_of(corpus_iterable, corpus_file), self._counted or ([], None)
         with self._group.together():
-            is_counted = counted is not None and (data is None or identity(data) == counted.identity != [])
+            is_counted = counted is not None and (data is None or identity(data) == mark != [])
             if (source := counted if all(self._group.gather(is_counted)) else data) is None:
                 raise CorpusError("there is nothing to train on: pass a corpus")
             return self._fit(source, Call(epochs, start_alpha, end_alpha, Decoding(encoding, unicode_errors)), options)

@@ -1,6 +1,7 @@
 """Tables in JSON: an object on each line, or one document, as pandas and Polars write by default."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain, islice
@@ -16,14 +17,14 @@ from cw2v.tables.table import SAMPLE, Batch, Cells, Table, Widths
 from cw2v.tables.text import whole_lines
 
 
-def open_json(name: str, pieces: Iterator[str]) -> Table:
+def open_json(name: str, pieces: Iterator[str], wants_weights: bool) -> Table:
     """It is JSON Lines if its first line is a whole object, and that is not the only one or holds a row."""
     head = ""
     while not head.strip().partition("\n")[1] and (piece := next(pieces, "")):
         head += piece
     first_line, _, others = head.strip().partition("\n")
     if others and first_line.rstrip().endswith("}") and first_line.startswith("{"):
-        return JsonLines(name, chain([head], pieces))
+        return JsonLines(name, chain([head], pieces), wants_weights)
     document = parsed(name, head + "".join(pieces), 0) if head.strip() else []
     if isinstance(document, dict) and document and all(isinstance(cells, dict) for cells in document.values()):
         rows = list(dict.fromkeys(row for cells in document.values() for row in cells))
@@ -47,8 +48,8 @@ class JsonLines(Table):
     unit = "line"
     names: list[Any]
 
-    def __init__(self, name: str, pieces: Iterable[str]) -> None:
-        self.name = name
+    def __init__(self, name: str, pieces: Iterable[str], wants_weights: bool) -> None:
+        self.name, self._wants_weights = name, wants_weights
         blocks = whole_lines(name, pieces)
         first = list(islice(blocks, 2))
         self._blocks, self._is_large = chain(first, blocks), len(first) > 1
@@ -85,6 +86,8 @@ class JsonLines(Table):
         split = ordered_map(lambda block: (block, arrow_columns(block, schema, names)), self._blocks)
         for block, cells in split:
             count = block.count("\n")
+            if self._wants_weights and "weight" not in self.names and line > 1 and re.search(r'"weight"\s*:', block):
+                raise TableError(f"{self.name}: only some rows from line {line:,} on have a weight: give each row one")
             if cells and len(cells[0]) == count:
                 yield Batch(self, range(line, line + count), cells)
             else:

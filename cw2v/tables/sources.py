@@ -111,7 +111,7 @@ def open_stream(name: str, stream: IO[bytes], request: Request) -> Table:
     first = next(pieces, "")
     pieces = chain([first], pieces)
     if content_suffix(name) in JSON_SUFFIXES or JSON_START.match(first):
-        return open_json(name, pieces)
+        return open_json(name, pieces, request.attribute is not None)
     for start, other in OTHER_FORMATS.items():
         if re.match(start, first):
             raise TableError(f"{name} is {other}, not a table. NetworkX reads graphs for Graph.from_networkx")

@@ -25,8 +25,10 @@ class Layout(TypedDict, total=False):
     """The user's word on what a table of text leaves in doubt."""
 
     header: bool | None
+    delimiter: str | None
     quoted: bool | None
     comments: bool | None
+    encoding: str
     unicode_errors: str
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from cw2v._native.constants import LINE
 from cw2v._util.arrays import Array
 from cw2v._util.group import Group
-from cw2v._util.memory import available_memory
+from cw2v._util.limits import available_memory
 from cw2v.config import Config
 from cw2v.training.state import State
 from cw2v.training.weights import padded_size

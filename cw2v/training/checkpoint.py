@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -26,8 +26,8 @@ EVERY = 600.0  # seconds
 logger = logging.getLogger("cw2v")
 
 
-class Snapshot(NamedTuple):
-    """What a checkpoint holds."""
+class Snapshot(Protocol):
+    """What a checkpoint holds of a run."""
 
     state: State
     config: Config

@@ -7,10 +7,6 @@ from cw2v._util.stderr import STDERR
 from cw2v.training.plan import Cursor, Plan
 
 
-def someone_is_watching() -> bool:
-    return "ipykernel" in sys.modules or STDERR.isatty()
-
-
 class Progress:
     """Shows rate, loss and time left on stderr. With `show=None`, only on a terminal or in a notebook."""
 
@@ -19,7 +15,7 @@ class Progress:
         self._epoch_tokens = epoch_tokens
         self._epoch = start.epoch
         self._bar: Any = None
-        if someone_is_watching() if show is None else show:
+        if show or (show is None and ("ipykernel" in sys.modules or STDERR.isatty())):
             from tqdm import tqdm
 
             layout = "{desc} {percentage:3.0f}%|{bar}| {rate_fmt}, {remaining} left{postfix}"

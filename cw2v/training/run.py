@@ -12,7 +12,7 @@ from cw2v._util.signals import STOPS, HeldSignals
 from cw2v.config import Config
 from cw2v.errors import DivergenceError
 from cw2v.training.batches import Batches, batch_length
-from cw2v.training.checkpoint import Checkpoint, Snapshot
+from cw2v.training.checkpoint import Checkpoint
 from cw2v.training.frequencies import RowFrequencies, keep_probabilities
 from cw2v.training.plan import Cursor, Plan, Schedule, Totals
 from cw2v.training.progress import Progress
@@ -21,8 +21,6 @@ from cw2v.training.tuning import tune
 from cw2v.training.workers import Workers, diverged, make_kernel
 
 logger = logging.getLogger("cw2v")
-
-Matrices = tuple[Array, Array | None, Array | None]
 
 
 @dataclass
@@ -67,7 +65,7 @@ class Run:
                 state.has_diverged = True
                 raise
             self.cursor.epoch = plan.schedule.epochs
-            self.checkpoint.finish(self._snapshot())
+            self.checkpoint.finish(self)
 
     def _epochs(self, workers: Workers, notify: Callable[[str], bool]) -> None:
         cursor = self.cursor
@@ -88,13 +86,10 @@ class Run:
             if signal:
                 self._stop(signal)
             elif is_due:
-                self.checkpoint.save(self._snapshot())
-
-    def _snapshot(self) -> Snapshot:
-        return Snapshot(self.state, self.config, self.plan, self.cursor)
+                self.checkpoint.save(self)
 
     def _stop(self, signal: int) -> None:
-        self.checkpoint.stop(self._snapshot())
+        self.checkpoint.stop(self)
         try:
             self._signals.release(signal)
         except (KeyboardInterrupt, SystemExit) as interrupt:  # Every rank raises it here.
@@ -106,7 +101,7 @@ class Run:
     def _count_batches(self, plan: Plan) -> int:
         return self.batches.count(plan.batch_length)
 
-    def _begin(self, matrices: Matrices, frequencies: RowFrequencies) -> None:
+    def _begin(self, matrices: list[Array], frequencies: RowFrequencies) -> None:
         """Called once the weights are in the kernel's layout."""
 
     def _advance(self, workers: Workers) -> tuple[int, bool]:

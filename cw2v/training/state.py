@@ -69,9 +69,9 @@ class State:
         if len(self.wv) != len(self.weights.inputs.array) or (self.history and not self.is_counted):
             raise ValueError("the keys or rows of model.wv were replaced; model.wv.save still saves the vectors")
         for name, matrix in self.weights.unpadded().items():
-            if (row := first_bad_row(matrix)) is not None:
-                if name == "vectors":
-                    raise ValueError(f"the vector of {self.wv.index_to_key[row]!r} holds NaN or infinity: replace it")
+            if (row := first_bad_row(matrix)) is not None and name == "vectors":
+                raise ValueError(f"the vector of {self.wv.index_to_key[row]!r} holds NaN or infinity: replace it")
+            if row is not None:
                 raise ValueError(f"row {row} of the model's {name} holds NaN or infinity: train a new model")
 
     def to_file(self) -> tuple[dict[str, Any], dict[str, Array]]:

@@ -23,10 +23,7 @@ class Tuning:
     threads: int = 1
 
     def hot_rows(self, visits: Array) -> Array:
-        """The rows to copy, given their visits in a batch.
-
-        Copying pays from about four visits. More threads make a copy staler, so then only hotter rows get one.
-        """
+        """Copying pays from about four visits in a batch. More threads make a copy staler, so then it takes more."""
         return np.flatnonzero(visits >= 2 * max(self.threads, 2))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -46,11 +47,8 @@ class Weights:
             self.inputs.append(vectors)
 
     @contextmanager
-    def in_kernel_layout(self, counts: Array, config: Config) -> Iterator[tuple[Array, Array | None, Array | None]]:
-        """The input, output and node rows that these settings train, each padded to cache lines.
-
-        Meanwhile `inputs` has a view without the padding.
-        """
+    def in_kernel_layout(self, counts: Array, config: Config) -> Iterator[list[Any]]:
+        """The input, output and node rows (or None), padded to cache lines. `inputs` has a view of them."""
         size, outputs = self.size, self.outputs
         inputs = padded(self.inputs.array, len(counts), size)
         self.inputs.set(view := inputs[:, :size], is_lent=False)
@@ -60,11 +58,8 @@ class Weights:
             if config.hs:
                 self.tree = self.tree.grown(counts) if self.tree else Tree.huffman(counts)
                 outputs["node_weights"] = padded(outputs.get("node_weights"), len(counts) - 1, size)
-            yield (
-                inputs,
-                outputs["output_weights"] if config.negative else None,
-                outputs["node_weights"] if config.hs else None,
-            )
+            in_use = {"output_weights": config.negative, "node_weights": config.hs}
+            yield [inputs, *(outputs[name] if is_used else None for name, is_used in in_use.items())]
         finally:
             with HeldSignals(*raising_stops()):  # Rows that are half moved would be wrong.
                 if self.inputs.array is view:

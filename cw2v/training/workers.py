@@ -26,7 +26,7 @@ GRACE = 0.3  # Seconds that a stop leaves for the batches under way, before it c
 logger = logging.getLogger("cw2v")
 
 
-def make_kernel(matrices: tuple[Any, ...], frequencies: RowFrequencies, rows: Array, plan: Plan, config: Config) -> Any:
+def make_kernel(matrices: list[Array], frequencies: RowFrequencies, rows: Array, plan: Plan, config: Config) -> Any:
     """`matrices` are the input, output and node rows in the kernel's layout. `rows` maps ids to rows."""
     tuning, keys = plan.tuning, np.arange(len(matrices[0]))
     return load_build("kernel").Kernel(

@@ -444,11 +444,11 @@ class KeyedVectors:
         dummy4unknown: bool = False,
         *,
         score: Column = None,
-        **layout: Unpack[Layout],
+        **layout: Any,
     ) -> PairScore:
         """Correlate cosines with a table of `word word score` rows. Returns (pearson, spearman, % unknown).
 
-        `score` names its column, if there are several of numbers. `header`, `quoted` and `comments` are as for edges.
+        `score` names its column, if there are several of numbers. The layout is as for `Graph.from_edgelist`.
         """
         request, keys = Request(delimiter=delimiter, encoding=encoding, **layout), self.index_to_key[:restrict_vocab]
         return evaluate_pairs(keys, self.vectors, pairs, request, score, case_insensitive, dummy4unknown)
@@ -463,16 +463,15 @@ class KeyedVectors:
         *,
         label: Column | list[Column] = None,
         key: Column = None,
-        delimiter: str | None = None,
-        **layout: Unpack[Layout],
+        **layout: Any,
     ) -> ClassificationScore:
         """Predict keys' labels from their vectors. Returns (Micro-F1, Macro-F1, coverage).
 
         `labels` is a table of `key label label ...` rows, or a dict from keys to a label or a list of them. `label`
-        and `key` choose among further columns. `header`, `quoted` and `comments` are as for edges.
+        and `key` choose among further columns. The layout is as for `Graph.from_edgelist`.
         """
         classifier()  # A missing extra is found before any question about the table.
-        given = as_labels(labels, self.key_for, Request(delimiter=delimiter, encoding=encoding, **layout), key, label)
+        given = as_labels(labels, self.key_for, Request(encoding=encoding, **layout), key, label)
         keys = [key for key in given if key in self]
         coverage = len(keys) / max(1, len(given))
         return evaluate_classification(self[keys], [given[key] for key in keys], coverage, train_fraction, splits, seed)
@@ -510,8 +509,6 @@ class KeyedVectors:
         method: str = "pca",
         title: str | None = None,
         interactive: bool = False,
-        delimiter: str | None = None,
-        encoding: str = "utf-8",
         **layout: Unpack[Layout],
     ) -> Any:
         """Draw keys on a plane by "pca" or "tsne", and return the figure.
@@ -522,8 +519,7 @@ class KeyedVectors:
         .html or if `interactive`, and otherwise matplotlib's.
         """
         check_plot_path(path)
-        request = Request(delimiter=delimiter, encoding=encoding, **layout)
-        given = None if labels is None else as_labels(labels, self.key_for, request, key, label)
+        given = None if labels is None else as_labels(labels, self.key_for, Request(**layout), key, label)
         return draw(vector_map(self, keys, pairs, given, method, title), path, interactive)
 
     @classmethod

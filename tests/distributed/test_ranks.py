@@ -63,7 +63,7 @@ def test_each_kind_of_source_is_counted_and_trained_once(script, corpus, write):
                 assert model.history[0].tokens_read == model.corpus_total_words == alone.corpus_total_words
                 assert len(set(comm.allgather(model.wv.vectors.tobytes()))) == 1
         model.build_vocab("corpus.txt", update=True)
-        assert 19_000 < model._counted.shard.corpus.total_tokens < 21_000
+        assert 19_000 < model._counted[1].shard.corpus.total_tokens < 21_000
         """,
     )
 

@@ -452,3 +452,9 @@ def test_json_objects_are_not_nodes(write):
     for make in (Graph.from_edgelist, Graph.from_adjlist):
         with pytest.raises(FormatError, match=r"not nodes|expected a node"):
             make(path)
+
+
+def test_a_weight_that_only_late_rows_of_json_have_is_not_ignored(write):
+    text = '{"source": 1, "target": 2}\n' * 60_000 + '{"source": 2, "target": 3, "weight": 5}\n'
+    with pytest.raises(FormatError, match="only some rows from line"):
+        read(write(text, "edges.jsonl"))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from cw2v import Word2Vec
-from cw2v._util import cgroups, memory, spool
+from cw2v._util import limits, spool
 from cw2v.training import budget
 
 
@@ -29,13 +29,13 @@ def test_the_tightest_limit_of_a_job_or_container_counts(monkeypatch, write, tmp
     for group, limit in [("", "max"), ("slurm", "1000"), ("slurm/job", "5000")]:
         write(limit, f"./{group}/memory.max")
         write("anon 300\nfile 600\n", f"./{group}/memory.stat")
-    monkeypatch.setattr(cgroups, "ROOT", tmp_path)
-    monkeypatch.setattr(cgroups, "MEMBERSHIP", write("0::/slurm/job/step\n"))
-    assert memory.available_memory() == 700
+    monkeypatch.setattr(limits, "ROOT", tmp_path)
+    monkeypatch.setattr(limits, "MEMBERSHIP", write("0::/slurm/job/step\n"))
+    assert limits.available_memory() == 700
     write("0::/\n")
-    assert memory.available_memory() > 1_000_000
+    assert limits.available_memory() > 1_000_000
     monkeypatch.setenv("CW2V_MEMORY_GB", "0.5")
-    assert memory.available_memory() == 500_000_000
+    assert limits.available_memory() == 500_000_000
 
 
 def test_a_spool_leaves_no_file_and_names_a_folder_that_it_cannot_use(monkeypatch, tmp_path):
@@ -56,6 +56,6 @@ def test_a_version_1_limit_on_memory_counts(monkeypatch, write, tmp_path, member
     for group, limit in [("", 2**63 - 4096), ("slurm", 1000), ("slurm/job", 5000)]:
         write(f"{limit}\n", f"memory/{group}/memory.limit_in_bytes")
         write("rss 1\ntotal_cache 600\ntotal_rss 300\n", f"memory/{group}/memory.stat")
-    monkeypatch.setattr(cgroups, "ROOT", tmp_path)
-    monkeypatch.setattr(cgroups, "MEMBERSHIP", write(membership))
-    assert memory.available_memory() == 700
+    monkeypatch.setattr(limits, "ROOT", tmp_path)
+    monkeypatch.setattr(limits, "MEMBERSHIP", write(membership))
+    assert limits.available_memory() == 700

@@ -8,7 +8,7 @@ import pytest
 from samples import topic_purity
 
 from cw2v import Model, Word2Vec
-from cw2v._util import cgroups, threads
+from cw2v._util import limits, threads
 
 
 @pytest.fixture(params=[0, 1])
@@ -79,6 +79,6 @@ def test_a_thread_that_outlives_the_main_one_reads_trains_and_saves(write, tmp_p
 def test_a_cpu_quota_counts_in_every_layout_of_cgroups(monkeypatch, write, tmp_path, membership, files, cpus):
     for name, text in files.items():
         write(text, name).with_name("cpu.cfs_period_us").write_text("100000\n")
-    monkeypatch.setattr(cgroups, "ROOT", tmp_path)
-    monkeypatch.setattr(cgroups, "MEMBERSHIP", write(membership + "\n"))
-    assert threads.cpu_quota.__wrapped__() == cpus
+    monkeypatch.setattr(limits, "ROOT", tmp_path)
+    monkeypatch.setattr(limits, "MEMBERSHIP", write(membership + "\n"))
+    assert limits.cpu_quota.__wrapped__() == cpus

@@ -5,7 +5,7 @@ class Kernel:
     def __init__(
         self,
         *,
-        matrices: tuple[Array, Array | None, Array | None],
+        matrices: list[Array],
         hot_rows: list[Array],
         tokens: Array,
         noise_table: Array,

@@ -1,0 +1,36 @@
+"""The MODEL argument of the commands that take vectors, and keys as users type them."""
+
+from argparse import ArgumentParser, Namespace
+
+from cw2v._util.arrays import Key
+from cw2v._util.files import text_lines
+from cw2v.cli.common import add_encoding, positive
+from cw2v.vectors.keyed_vectors import KeyedVectors
+
+
+def add_vectors(parser: ArgumentParser, optional: bool = False) -> None:
+    described = "a cw2v file, or vectors as word2vec, GloVe or fastText write them"
+    parser.add_argument("model", nargs="?" if optional else None, metavar="MODEL", help=described)
+    group = parser.add_argument_group("reading")
+    group.add_argument("--limit", type=positive, metavar="N", help="use only the first N vectors")
+    group.add_argument("--binary", type=int, choices=(0, 1), help="(default: told from the content)")
+    group.add_argument("--no-header", action="store_const", const=True, help="the first line is a vector")
+    add_encoding(group)
+
+
+def load_vectors(options: Namespace) -> KeyedVectors:
+    names = ("binary", "no_header", "limit", "encoding", "unicode_errors")
+    return KeyedVectors.load_any(options.model, **{name: vars(options)[name] for name in names})
+
+
+def typed_key(wv: KeyedVectors, text: str) -> Key:
+    return text if (key := wv.key_for(text)) is None else key
+
+
+def listed_keys(wv: KeyedVectors, path: str | None, encoding: str) -> list[Key] | None:
+    if path is None:
+        return None
+    keys = [typed_key(wv, line if line in wv else line.strip()) for line in text_lines(path, encoding) if line.strip()]
+    if not keys:
+        raise ValueError(f"{path} lists no keys")
+    return keys
