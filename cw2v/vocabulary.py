@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
+from operator import countOf
 from typing import NamedTuple
 
 import numpy as np
@@ -137,7 +138,7 @@ class Vocabulary:
 
         An id that is new takes the type that most keys have.
         """
-        integers = sum(type(key) is int for key in self.keys)
+        integers = countOf(map(type, self.keys), int)
         if not len(self) or not (integers or table.has_literals()):
             return None
         keys, is_changed = table.keys(), False

@@ -116,7 +116,7 @@ class KeyedVectors:
         return f"<{type(self).__name__}: {len(self):,} keys of size {self.vector_size}>"
 
     def _find(self, key: Key) -> int | None:
-        row = self.key_to_index.get(key)
+        row = self.vocabulary.rows.get(key)
         if row is None and self.steps and isinstance(key, str):
             return self.key_to_index.get("_".join(prepared_tokens(key.split(), self.steps)))
         return row
@@ -149,7 +149,7 @@ class KeyedVectors:
 
     def _is_one(self, keys: Any) -> bool:
         """Whether this is a key, as opposed to a collection of keys. A tuple can be either."""
-        return isinstance(keys, str | bytes) or not isinstance(keys, Iterable) or keys in self
+        return isinstance(keys, (str, bytes)) or not isinstance(keys, Iterable) or keys in self
 
     def _several(self, keys: Any) -> list[Key]:
         if self._is_one(keys):
@@ -165,7 +165,7 @@ class KeyedVectors:
 
     def get_vector(self, key: Key, norm: bool = False) -> Array:
         """A copy of the key's vector, scaled to length 1 if `norm`."""
-        vector = np.array(self.vectors[self.get_index(key)])
+        vector = np.array(self._matrix.lend()[self.get_index(key)])
         return unit(vector) if norm else vector
 
     def get_normed_vectors(self) -> Array:
@@ -179,9 +179,9 @@ class KeyedVectors:
         """`get_vecattr(key, "count")` is how often the key occurred in training."""
         if attr != "count":
             raise UnknownKeyError(f"the only attribute is 'count', not {attr!r}")
-        if self.counts is None:
+        if (counts := self.vocabulary.known_counts) is None:
             raise UnknownKeyError("these vectors came without counts; get_index(key) gives the key's rank")
-        return int(self.counts[self.get_index(key)])
+        return int(counts[row]) if (row := self.get_index(key)) < len(counts) else 0
 
     def add_vectors(self, keys: Any, weights: Any, replace: bool = False) -> None:
         """Append keys with their vectors. A key that is here already keeps its vector unless `replace`."""

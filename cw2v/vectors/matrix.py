@@ -22,11 +22,14 @@ class Matrix:
     def set(self, array: Any, is_lent: bool = True) -> None:
         if np.ndim(array) != 2:
             raise ValueError(f"vectors must be a matrix, not of shape {np.shape(array)}")
-        self.array: Array = np.asanyarray(array, dtype=np.float32)
+        self._is_lent, self._room = is_lent, np.asanyarray(array, dtype=np.float32)
+        self.array: Array = self._room
         """For those who keep no reference to it. Others use `lend`."""
-        self._room, self._is_lent = self.array, is_lent
 
     def lend(self) -> Array:
+        array = self.array  # Before the flag, which `set` changes first.
+        if self._is_lent:
+            return array
         with self._lock:
             self._is_lent = True
             return self.array
@@ -44,4 +47,4 @@ class Matrix:
     def make_contiguous(self, in_place: Callable[[], Array]) -> None:
         """`in_place` needs no second matrix, but scrambles every view, so it is used only if nobody has one."""
         with self._lock:
-            self.set(np.ascontiguousarray(self.array) if self._is_lent else in_place())
+            self.set(np.ascontiguousarray(self.array) if self._is_lent else in_place(), is_lent=False)

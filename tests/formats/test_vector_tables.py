@@ -89,13 +89,14 @@ def test_tables_from_r_and_spreadsheets_are_read(write, text):
 
 def test_quotation_marks_in_keys_are_read_as_each_writer_means_them(write):
     assert load(write('"V1" "V2"\n"a\\"b\\"c" 1 2\n"d" 2 3\n')).index_to_key == ['a"b"c', "d"]
+    assert load(write('"V1" "V2"\n"a\\"b" 1 2\n"d" 2 3\n')).index_to_key == ['a"b', "d"]
     assert load(write('word\tx\ty\n"\t1\t2\na\t3\t4\n')).index_to_key == ['"', "a"]
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('"V1"\n"a\\"b" 1\n"c" 2\n', "line 2: a quotation mark is not closed .write the file as CSV"),
+        ('"V1" "V2"\n"a 1 3\nc 2 4\n', "line 2: a quotation mark is not closed .write the file as CSV"),
         ('word\tx\ty\n"a\t3\t4\nb"\t5\t6\n', "line 2: .* looks like a row .write the file as CSV"),
         ('word,x\n"a\r\nb",1\n', "line break.*Parquet"),
         ("word,v0,v1,v3\na,0.5,1.5,2.5\n", "skip or repeat"),
