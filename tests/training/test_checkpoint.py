@@ -64,11 +64,23 @@ def test_ctrl_c_saves_and_the_resumed_run_has_the_same_bits(sentences, path, ctr
 
 
 @pytest.mark.parametrize("mode", MODES, ids=str)
-def test_a_run_on_several_threads_resumes_with_every_batch_trained_once(sentences, path, ctrl_c, threads_used, mode):
+def test_a_run_on_several_threads_resumes_with_every_batch_trained_once(
+    sentences, path, ctrl_c, threads_used, monkeypatch, mode
+):
     settings = {"vector_size": 20, "epochs": 12, "workers": 3, "sample": 0.01, **mode}
+    batch = Batches.batch
+
+    def slow(self, epoch, *rest):
+        time.sleep(0.2 if epoch == 4 else 0)  # Or the other threads would end the epoch before the stop is seen.
+        return batch(self, epoch, *rest)
+
+    monkeypatch.setattr(Batches, "batch", slow)
     with ctrl_c(4):
         Word2Vec(sentences, checkpoint=path, **settings)
-    assert Checkpoint(path, resume=True).cursor.epoch in (4, 5)
+    monkeypatch.setattr(Batches, "batch", batch)
+    cursor = Checkpoint(path, resume=True).cursor
+    assert cursor.epoch == 4
+    assert cursor.round > 0
     resumed, unbroken = Word2Vec(sentences, checkpoint=path, resume=True), Word2Vec(sentences, **settings)
     assert threads_used == [3, 3, 3]
     for ours, theirs in zip(resumed.history, unbroken.history, strict=True):
