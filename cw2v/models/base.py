@@ -167,10 +167,12 @@ class Model(ABC):
             self.config = config
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"callbacks": [], "_saving": {}, "_group": group_of(None), "_lock": None, "_running": None}
+        local = {"callbacks": [], "_saving": {}, "_group": group_of(None), "_lock": None, "_running": None}
+        return vars(self) | local | {"vocabulary": self.vocabulary}  # `wv` leaves out the rare tokens.
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         vars(self).update(attributes, _lock=threading.Lock())
+        self.wv.vocabulary, self.wv._matrix = vars(self).pop("vocabulary"), self._state.weights.inputs
 
     def __repr__(self) -> str:
         trained = f"{len(self.history)} epochs" if self.history else "untrained"

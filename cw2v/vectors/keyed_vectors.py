@@ -106,6 +106,10 @@ class KeyedVectors:
         """How often each key occurred in training, if that is known."""
         return None if self.vocabulary.known_counts is None else self.vocabulary.counts
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy or a pickle is apart from any model: it has its own holder of the matrix, and no rare tokens."""
+        return vars(self) | {"vocabulary": Vocabulary(self.index_to_key, self.counts), "_matrix": Matrix(self.vectors)}
+
     def __len__(self) -> int:
         return len(self.index_to_key)
 

@@ -1,3 +1,5 @@
+import copy
+import pickle
 import subprocess
 import sys
 
@@ -69,3 +71,18 @@ def test_loading_and_querying_imports_no_training_kernel(model, tmp_path):
     modules = subprocess.run([sys.executable, "-c", code, tmp_path / "m"], capture_output=True, text=True, check=True)
     assert "cw2v._native.scan." in modules.stdout
     assert "kernel" not in modules.stdout
+
+
+def test_a_shallow_copy_of_the_vectors_can_be_changed_apart_from_the_model(model):
+    before, other = model.wv.vectors.copy(), copy.copy(model.wv)
+    other.vectors = other.get_normed_vectors()
+    other["new"] = np.ones(20)
+    np.testing.assert_array_equal(model.wv.vectors, before)
+    assert "new" not in model.wv
+
+
+def test_rare_tokens_are_in_a_pickle_of_the_model_but_not_of_its_vectors(sentences):
+    model = Word2Vec([*sentences, ["t0w0", "secret"]], epochs=1)
+    assert b"secret" not in pickle.dumps(model.wv)
+    assert pickle.loads(pickle.dumps(model.wv)).counts.tolist() == model.wv.counts.tolist()
+    assert pickle.loads(pickle.dumps(model)).update([["t0w0", "secret"]] * 4, epochs=1).new_keys == ["secret"]
