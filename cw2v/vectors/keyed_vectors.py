@@ -90,7 +90,10 @@ class KeyedVectors:
 
     @index_to_key.setter
     def index_to_key(self, keys: Iterable[Key]) -> None:
-        self.vocabulary = Vocabulary(keys)
+        if (new := Vocabulary(keys)).keys[: len(self)] == self.index_to_key:  # Then the counts still apply.
+            self.vocabulary.append(new.keys[len(self) :])
+        else:
+            self.vocabulary = new
 
     @property
     def key_to_index(self) -> dict[Key, int]:

@@ -86,3 +86,11 @@ def test_rare_tokens_are_in_a_pickle_of_the_model_but_not_of_its_vectors(sentenc
     assert b"secret" not in pickle.dumps(model.wv)
     assert pickle.loads(pickle.dumps(model.wv)).counts.tolist() == model.wv.counts.tolist()
     assert pickle.loads(pickle.dumps(model)).update([["t0w0", "secret"]] * 4, epochs=1).new_keys == ["secret"]
+
+
+def test_keys_that_are_appended_by_assignment_keep_the_counts(model, sentences):
+    wv, counts = model.wv, model.wv.counts.tolist()
+    wv.index_to_key = [*wv.index_to_key, "<pad>"]
+    wv.vectors = np.vstack([wv.vectors, np.zeros(20)])
+    assert (wv.counts.tolist(), wv.get_index("<pad>")) == ([*counts, 0], len(counts))
+    model.train(sentences, epochs=1)
