@@ -158,13 +158,15 @@ class Model(ABC):
         raise AttributeError(f"{type(self).__name__} has no attribute {name!r}{hint}")
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name not in self.config_type.rules():
+        if name not in ("config", *self.config_type.rules()) or "_state" not in vars(self):
             return super().__setattr__(name, value)
         with self._alone():
-            config, fixed = self.config.changed(**{name: value}), self.config_type.rules()[name].fixed
-            if config != self.config and (fixed == "made" or (fixed == "counted" and self._state.is_counted)):
-                raise AttributeError(f"{name} is fixed once a model is {fixed}: make a new model")
-            self.config = config
+            config = value if name == "config" else self.config.changed(**{name: value})
+            for setting, rule in self.config_type.rules().items():
+                is_fixed = rule.fixed == "made" or (rule.fixed == "counted" and self._state.is_counted)
+                if is_fixed and getattr(config, setting) != getattr(self.config, setting):
+                    raise AttributeError(f"{setting} is fixed once a model is {rule.fixed}: make a new model")
+            super().__setattr__("config", config)
 
     def __getstate__(self) -> dict[str, Any]:
         local = {"callbacks": [], "_saving": {}, "_group": group_of(None), "_lock": None, "_running": None}

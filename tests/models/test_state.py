@@ -94,3 +94,15 @@ def test_keys_that_are_appended_by_assignment_keep_the_counts(model, sentences):
     wv.vectors = np.vstack([wv.vectors, np.zeros(20)])
     assert (wv.counts.tolist(), wv.get_index("<pad>")) == ([*counts, 0], len(counts))
     model.train(sentences, epochs=1)
+
+
+def test_replacing_the_whole_config_follows_the_rules_of_its_settings(model, sentences):
+    def narrow(model):
+        model.config = model.config.changed(window=2)
+
+    with pytest.raises(AttributeError, match="lowercase is fixed"):
+        model.config = model.config.changed(lowercase=1)
+    with pytest.raises(RuntimeError, match="being trained"):
+        model.train(sentences, callbacks=[narrow])
+    narrow(model)
+    assert model.window == 2
