@@ -51,12 +51,12 @@ class State:
 
     def uncounted(self) -> "State":
         """As it was before any corpus was counted: with the vectors that it was given, and those that are frozen."""
-        if not self.is_counted:
+        if not self.wv.vocabulary.total:
             return self
         rows = np.union1d(np.arange(self.numbers.get("given_keys", 0)), self.frozen)
         state = State.of(self.wv.subset(self.wv.index_to_key[row] for row in rows))
         state.wv.vocabulary.known_counts, state.wv.steps = None, self.wv.steps[: self.numbers.get("given_steps", 0)]
-        state.frozen = np.searchsorted(rows, self.frozen)
+        state.frozen, state.has_diverged = np.searchsorted(rows, self.frozen), self.has_diverged and len(rows) > 0
         return state
 
     def check(self, size: int) -> None:

@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from cw2v import Graph, KeyedVectors, Node2Vec, Word2Vec
+from cw2v import DivergenceError, Graph, KeyedVectors, Node2Vec, Word2Vec
 from cw2v.training.tuning import Tuning
 
 
@@ -106,3 +106,20 @@ def test_replacing_the_whole_config_follows_the_rules_of_its_settings(model, sen
         model.train(sentences, callbacks=[narrow])
     narrow(model)
     assert model.window == 2
+
+
+def test_a_second_vocabulary_forgets_a_corpus_whose_tokens_were_all_rare(wv):
+    model = Word2Vec(pretrained=wv, min_count=2)
+    for _ in range(2):
+        model.build_vocab([["a", "b"]])
+    assert model.wv.index_to_key == wv.index_to_key
+
+
+def test_a_second_vocabulary_does_not_clear_pretrained_vectors_that_diverged(model, sentences):
+    fresh, given = Word2Vec(epochs=1, workers=1), Word2Vec(pretrained=model.wv, epochs=1, workers=1)
+    for each in (fresh, given):
+        with pytest.raises(DivergenceError):
+            each.train(sentences, start_alpha=1000)
+    fresh.build_vocab(sentences)
+    with pytest.raises(DivergenceError):
+        given.build_vocab(sentences)
