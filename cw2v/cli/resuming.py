@@ -26,7 +26,8 @@ from cw2v._version import VERSION
 from cw2v.cli.common import describe, say
 from cw2v.config import Config
 from cw2v.formats.model_file import reading_model_file
-from cw2v.training.checkpoint import Checkpoint, Snapshot
+from cw2v.training.checkpoint import Checkpoint
+from cw2v.training.run import Run
 from cw2v.training.state import State
 
 WORTH_SAVING = 10.0  # Seconds of training from which a stop leaves a checkpoint that nobody asked for.
@@ -104,7 +105,7 @@ class CommandCheckpoint(Checkpoint):
         stamps = ranks.gather(None if self._pipes else zlib.crc32(ascii((VERSION, facts)).encode()))
         self._arguments: list[str] = options.arguments
         self._inputs = None if None in stamps else zlib.crc32(ascii(stamps).encode())
-        self._last: Snapshot | None = None
+        self._last: Run | None = None
         """The run at its end."""
         self._holds_end = self._is_settled = False
         runs = stopped_runs(self._first_name)
@@ -148,17 +149,17 @@ class CommandCheckpoint(Checkpoint):
     def is_due(self) -> bool:
         return (not self.is_automatic or bool(self.saved)) and super().is_due()
 
-    def finish(self, snapshot: Snapshot) -> None:
-        self._last = snapshot
+    def finish(self, run: Run) -> None:
+        self._last = run
         if not self.is_automatic:
-            super().finish(snapshot)
+            super().finish(run)
 
-    def _write(self, snapshot: Snapshot, **more: Any) -> None:
+    def _write(self, run: Run, **more: Any) -> None:
         if self.is_automatic:
             path = self.path = self._own_file() or free_name(self._first_name)
             more["origin"] = asdict(Origin(path.name, self._arguments, self._inputs))
-        super()._write(snapshot, **more)
-        self._holds_end = snapshot.cursor.is_at_end(snapshot.plan)
+        super()._write(run, **more)
+        self._holds_end = run.cursor.is_at_end(run.plan)
 
     def _own_file(self) -> Path | None:
         """Looked at afresh, since another file may have taken the name during the run."""

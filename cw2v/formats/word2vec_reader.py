@@ -134,15 +134,11 @@ def read_rows(
     texts = decode_keys(name, keys[:limit] if limit else keys, encoding, errors)
     if layout.rows is None:
         # Rows past the limit count too, since a vocabulary can start with a key such as 3.5.
-        seen = texts + as_latin1(keys[len(texts) :])
+        seen = texts + [key.decode("latin-1") for key in keys[len(texts) :]]
         if are_quoted(seen):
             return list(map(unquoted, texts)), vectors
         check_has_keys(name, seen, f"add the first line 'ROWS {layout.size}', with the number of rows")
     return texts, vectors
-
-
-def as_latin1(keys: list[bytes]) -> list[str]:
-    return [key.decode("latin-1") for key in keys]
 
 
 def read_word2vec(

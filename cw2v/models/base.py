@@ -38,15 +38,11 @@ class Options(TypedDict, total=False):
     """What a constructor takes for all of a model's training, and `train` and `update` for one call."""
 
     callbacks: Iterable[Any]
-    """Functions of the model, or `CallbackAny2Vec` instances."""
     progress: bool | None
-    """Forces the progress bar on or off."""
     checkpoint: PathLike | None
-    """A file to save the run to: at intervals, on Ctrl-C, SIGTERM or SIGHUP, and at the end."""
     checkpoint_every: float
-    """Seconds between those saves."""
     resume: bool
-    """Go on from `checkpoint`, if it exists. Given to a constructor, it applies to the first training."""
+    """Given to a constructor, it applies to the first training. `Word2Vec.train` describes the options."""
 
 
 class Call(NamedTuple):

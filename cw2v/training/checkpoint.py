@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,18 +21,12 @@ from cw2v.formats.model_file import is_model_file, reading_model_file
 from cw2v.training.plan import Cursor, Plan, from_json, to_json
 from cw2v.training.state import State, read_rows
 
+if TYPE_CHECKING:
+    from cw2v.training.run import Run
+
 EVERY = 600.0  # seconds
 
 logger = logging.getLogger("cw2v")
-
-
-class Snapshot(Protocol):
-    """What a checkpoint holds of a run."""
-
-    state: State
-    config: Config
-    plan: Plan
-    cursor: Cursor
 
 
 class Checkpoint:
@@ -125,25 +119,25 @@ class Checkpoint:
     def is_due(self) -> bool:
         return self.path is not None and time.monotonic() - self._saved_at >= self._every
 
-    def save(self, snapshot: Snapshot) -> None:
+    def save(self, run: "Run") -> None:
         """A failure is only a warning, since ending the run for it would lose more."""
         if self.path is None:
             return
         if self._group.rank == 0:
             try:
-                self._write(snapshot)
+                self._write(run)
             except Exception as error:
                 logger.warning("could not save the checkpoint %s, but the run goes on: %s", self.path, error)
         self._group.gather(None)
         self._saved_at = time.monotonic()
 
-    def finish(self, snapshot: Snapshot) -> None:
-        self.save(snapshot)
+    def finish(self, run: "Run") -> None:
+        self.save(run)
 
-    def stop(self, snapshot: Snapshot) -> None:
+    def stop(self, run: "Run") -> None:
         """Save a run that a signal is about to end. There is no next time, so a failure is an error."""
         if self.path and self._group.rank == 0 and self.is_worth_saving:
-            self._write(snapshot)
+            self._write(run)
             self._announce()
         self._group.gather(None)
 
@@ -154,10 +148,10 @@ class Checkpoint:
     def _announce(self) -> None:
         logger.warning("saved the run to %s: go on with resume=True (--resume)", self.path)
 
-    def _write(self, snapshot: Snapshot, **more: Any) -> None:
+    def _write(self, run: "Run", **more: Any) -> None:
         assert self.path
-        run = to_json(snapshot.plan, snapshot.cursor) | {"data": self._data()}
-        description = {"kind": self._kind, "config": vars(snapshot.config), "run": run, **more}
-        snapshot.state.save(self.path, description, {"run.frozen": snapshot.plan.frozen})
+        place = to_json(run.plan, run.cursor) | {"data": self._data()}
+        description = {"kind": self._kind, "config": vars(run.config), "run": place, **more}
+        run.state.save(self.path, description, {"run.frozen": run.plan.frozen})
         self.is_on_disk = True
         logger.info("saved the checkpoint %s", self.path)

@@ -1,6 +1,6 @@
 """What decides a run's result, and how far the run has come. With the model, this is all that resuming needs."""
 
-from dataclasses import asdict, astuple, dataclass, field, fields, replace
+from dataclasses import asdict, astuple, dataclass, field, replace
 from typing import Any
 
 from cw2v._util.arrays import Array, no_rows
@@ -88,8 +88,7 @@ def to_json(plan: Plan, cursor: Cursor) -> dict[str, Any]:
 
 def from_json(run: dict[str, Any]) -> tuple[Plan, Cursor]:
     plan = Plan(Schedule(**run["schedule"]), *(run[name] for name in SAVED))
-    cursor = Cursor(**{item.name: run[item.name] for item in fields(Cursor) if item.name in run})
-    cursor.totals, cursor.cut_short = Totals(**run["totals"]), [(step, done) for step, done in cursor.cut_short]
+    cursor = Cursor(run["epoch"], run["round"], Totals(**run["totals"]), list(map(tuple, run.get("cut_short", ()))))
     sizes = [plan.schedule.epochs, *(run[name] for name in SAVED)]
     places = [cursor.epoch, cursor.round, plan.schedule.first_epoch]
     if not all(isinstance(number, int) for number in sizes + places) or min(sizes) < 1 or min(places) < 0:
