@@ -9,7 +9,7 @@
 # of its change on theirs. Unrelated changes add up, and equal ones count once, with any number of threads.
 # In output rows what is left is largely noise, which grows with the threads, so only a part is added.
 
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, intptr_t
 from libc.string cimport memcpy
 
 from cw2v._native.prefetch cimport prefetch_row
@@ -39,7 +39,9 @@ cdef Rows shared_rows(float[:, ::1] matrix, hot_rows, list owner) except *:
 
 cdef inline float* row_at(Rows rows, Py_ssize_t row) noexcept nogil:
     cdef Py_ssize_t slot = rows.slots[min(row, rows.span)]
-    return (rows.shared if slot < 0 else rows.copies) + (row if slot < 0 else slot) * rows.stride
+    cdef intptr_t shared = <intptr_t>(rows.shared + row * rows.stride)
+    cdef intptr_t copy = <intptr_t>rows.copies + slot * rows.stride * <Py_ssize_t>sizeof(float)
+    return <float*>(copy ^ ((copy ^ shared) & -<intptr_t>(slot < 0)))  # A mask, since a branch is unpredictable.
 
 
 cdef Rows copy_hot_rows(Rows rows, float** spare) noexcept nogil:
