@@ -1,4 +1,3 @@
 BREAK: int
-TILE_INPUTS: int
-TILE_OUTPUTS: int
+USES: int
 LINE: int

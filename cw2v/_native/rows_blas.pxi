@@ -1,13 +1,11 @@
 # Arithmetic on rows, through SciPy's BLAS. rows_simd.pxi has the same functions, and documents them.
 
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 from scipy.linalg.cython_blas cimport saxpy, sdot
 
 from cw2v._native.constants cimport LINE
-from cw2v._native.prefetch cimport prefetch_row
-
-cdef enum:
-    PART = 256  # Floats of a row that are updated at once.
+from cw2v._native.lanes cimport vec
+from cw2v._native.step cimport GAP, Step
 
 
 cdef inline int padded(Py_ssize_t size) noexcept nogil:
@@ -20,51 +18,43 @@ cdef inline void add_row(float* out, const float* row, float scale, Py_ssize_t s
     saxpy(&length, &scale, <float*>row, &one, out, &one)
 
 
-cdef inline void score_tile(
-    float** inputs, int m, float** outputs, int n, Py_ssize_t size, float* scores
+cdef inline void score_rows(
+    float** inputs, int m, float** outputs, int count, Py_ssize_t size, float* scores
 ) noexcept nogil:
     cdef int length = padded(size), one = 1, i, j
-    for i in range(m):
-        for j in range(n):
-            scores[i * n + j] = sdot(&length, inputs[i], &one, outputs[j], &one)
-
-
-cdef inline void update_tile(
-    float** inputs, int m, float** outputs, int n, Py_ssize_t size, const float* steps, float** upcoming
-) noexcept nogil:
-    cdef float change[PART]  # An input must not move until the outputs have used it.
-    cdef Py_ssize_t at = 0, part
-    cdef int i, j
-    while at < size:
-        part = min(size - at, <Py_ssize_t>PART)
+    for j in range(count):
         for i in range(m):
-            memset(change, 0, padded(part) * sizeof(float))
-            for j in range(n):
-                if i == 0:
-                    prefetch_row(upcoming[j] + at, part)
-                add_row(change, outputs[j] + at, steps[i * n + j], part)
-                add_row(outputs[j] + at, inputs[i] + at, steps[i * n + j], part)
-            add_row(inputs[i] + at, change, 1, part)
-        at += part
+            scores[i * GAP + j] = sdot(&length, inputs[i], &one, outputs[j], &one)
 
 
-cdef inline void sum_rows(
-    float* out, float* copy, float** rows, Py_ssize_t count, float scale, Py_ssize_t size
-) noexcept nogil:
+cdef inline void step_rows(Step step, int m, vec* squares, Py_ssize_t size) noexcept nogil:
+    cdef int length = padded(size), one = 1, i, j
+    for i in range(m):
+        memset(step.changes[i], 0, length * sizeof(float))
+        if step.start != NULL:
+            add_row(step.changes[i], step.start, step.start_scales[i], size)
+    for j in range(step.count):
+        for i in range(m):
+            add_row(step.changes[i], step.outputs[j], step.input_steps[i * GAP + j], size)
+        for i in range(m):
+            add_row(step.outputs[j], step.inputs[i], step.output_steps[i * GAP + j], size)
+    for i in range(m):
+        squares[i] += sdot(&length, step.changes[i], &one, step.changes[i], &one)
+
+
+cdef inline void sum_rows(float* out, float** rows, Py_ssize_t count, float scale, Py_ssize_t size) noexcept nogil:
     cdef Py_ssize_t i
     memset(out, 0, size * sizeof(float))
     for i in range(count):
         add_row(out, rows[i], scale, size)
-    memcpy(copy, out, size * sizeof(float))
 
 
 cdef inline void spread_change(
-    float** rows, Py_ssize_t count, float* after, float* before, float scale, Py_ssize_t size
+    float** rows, Py_ssize_t count, const float* change, float scale, Py_ssize_t size
 ) noexcept nogil:
     cdef Py_ssize_t i
-    add_row(after, before, -1, size)
     for i in range(count):
-        add_row(rows[i], after, scale, size)
+        add_row(rows[i], change, scale, size)
 
 
 cdef inline void dot_and_square(

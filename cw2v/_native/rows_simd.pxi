@@ -1,166 +1,166 @@
 # Arithmetic on rows, in vector registers. rows_blas.pxi has the same functions.
 #
-# Every function is inlined, with `n` a constant, so the small arrays of `vec` live in registers.
+# Every function is inlined, with `m` and `n` constants, so the small arrays of `vec` live in registers.
 # Loops run past `size` to the end of a vector, into the zeros that pad each row.
 
-from cw2v._native.constants cimport LINE, TILE_OUTPUTS
-from cw2v._native.prefetch cimport prefetch
-
-cdef extern from "simd.h" nogil:
-    enum: LANES
-    ctypedef float vec  # Really a vector of LANES floats; a * b + c compiles to a fused multiply-add.
-    vec load(const float* address)
-    void store(float* address, vec value)
-    vec splat(float x)
-    vec in_register(vec value)
-    void store_sums(float* out, vec a, vec b, vec c, vec d)
+from cw2v._native.lanes cimport LANES, in_register, load, opaque, splat, store, store_sums, vec
+from cw2v._native.step cimport GAP, Step
 
 cdef enum:
-    RUN = 13  # The most vectors of a row that CBOW holds in registers at once.
+    RUN = 7  # The most vectors of a row that are held in registers at once.
 
 
-cdef inline void score_inputs(
+cdef inline int run_length(Py_ssize_t left, int most) noexcept nogil:
+    """How many vectors of the floats that are `left` to take next. Even runs are faster than a long and a short one."""
+    cdef int vectors = (left + LANES - 1) // LANES
+    return vectors if vectors <= most else (vectors + 1) // 2 if vectors <= 2 * most else most
+
+
+cdef inline void score_some(
     float** inputs, int m, float** outputs, int n, Py_ssize_t size, float* scores
 ) noexcept nogil:
-    cdef vec total[2 * TILE_OUTPUTS]
+    cdef vec total[8]
     cdef vec output
     cdef Py_ssize_t at = 0
     cdef int i, j
-    for j in range(2 * TILE_OUTPUTS):
+    for j in range(8):
         total[j] = splat(0)
     while at < size:
         for j in range(n):
             output = in_register(load(outputs[j] + at))
             for i in range(m):
-                total[i * n + j] += load(inputs[i] + at) * output
+                total[4 * i + j] += load(inputs[i] + at) * output
         at += LANES
-    for j in range((m * n + 3) // 4):
-        store_sums(scores + 4 * j, total[4 * j], total[4 * j + 1], total[4 * j + 2], total[4 * j + 3])
+    store_sums(scores, total[0], total[1], total[2], total[3])
+    if m * n > 4:
+        store_sums(scores + (<int>GAP if m == 2 else 4), total[4], total[5], total[6], total[7])
 
 
-cdef inline void score_tile(
-    float** inputs, int m, float** outputs, int n, Py_ssize_t size, float* scores
+cdef inline void score_rows(
+    float** inputs, int m, float** outputs, int count, Py_ssize_t size, float* scores
 ) noexcept nogil:
-    """scores[i * n + j] = inputs[i] . outputs[j]. May write three floats more."""
-    cdef int i = 0
-    while i + 1 < m:
-        score_inputs(inputs + i, 2, outputs, n, size, scores + i * n)
-        i += 2
-    if i < m:
-        score_inputs(inputs + i, 1, outputs, n, size, scores + i * n)
+    """scores[i * GAP + j] = inputs[i] . outputs[j], for one or two inputs. It may go three outputs too far."""
+    cdef int j = 0
+    while j < count:
+        if m == 1 and 4 < count - j <= 6:
+            score_some(inputs, 1, outputs + j, 6, size, scores + j)
+            return
+        score_some(inputs, m, outputs + j, 4, size, scores + j)
+        j += 4
 
 
-cdef inline void update_inputs(
-    float** inputs, int m, float** outputs, int n, Py_ssize_t size, const float* steps, float** upcoming
-) noexcept nogil:
-    cdef vec step[2 * TILE_OUTPUTS]
-    cdef vec before[2]
-    cdef vec after[2]
-    cdef float* input_rows[2]  # Local copies of the pointers, which no store below can alias.
-    cdef float* output_rows[TILE_OUTPUTS]
+cdef inline void step_columns(Step step, int m, vec* squares, Py_ssize_t at, int n) noexcept nogil:
+    cdef vec before[2][RUN]
+    cdef vec change[2][RUN]
     cdef vec output
+    cdef float* row
+    cdef int i, j, k
+    for i in range(m):
+        for k in range(n):
+            before[i][k] = load(step.inputs[i] + at + k * LANES)
+            change[i][k] = splat(0)
+            if step.start != NULL:
+                change[i][k] = splat(step.start_scales[i]) * load(step.start + at + k * LANES)
+    cdef vec to_output[2]
+    cdef vec to_input[2]
+    for j in range(step.count):
+        row = opaque(step.outputs[j] + at)
+        for i in range(m):
+            to_output[i], to_input[i] = splat(step.output_steps[i * GAP + j]), splat(step.input_steps[i * GAP + j])
+        for k in range(n):
+            output = in_register(load(row + k * LANES))
+            for i in range(m):
+                change[i][k] += to_input[i] * output
+            for i in range(m):
+                output += to_output[i] * before[i][k]
+            store(row + k * LANES, output)
+    for i in range(m):
+        for k in range(n):
+            store(step.changes[i] + at + k * LANES, change[i][k])
+            squares[i] += change[i][k] * change[i][k]
+
+
+cdef inline void step_rows(Step step, int m, vec* squares, Py_ssize_t size) noexcept nogil:
+    """Take a `Step` for one or two inputs. The lanes of squares[i] gain the squared length of changes[i]."""
     cdef Py_ssize_t at = 0
-    cdef int i, j
-    for j in range(n):
-        output_rows[j] = outputs[j]
-        for i in range(m):
-            input_rows[i] = inputs[i]
-            step[i * n + j] = splat(steps[i * n + j])
+    cdef int n, most = 3 if LANES == 8 and m == 2 else <int>RUN  # AVX2 has half as many registers.
     while at < size:
-        if upcoming != NULL and at % LINE == 0:
-            for j in range(n):
-                prefetch(upcoming[j] + at)
-        for i in range(m):
-            before[i] = after[i] = load(input_rows[i] + at)
-        if m == 1:
-            after[1] = splat(0)  # A lone input sums in two halves, since one chain would wait on itself.
-        for j in range(n):
-            output = load(output_rows[j] + at)
-            for i in range(m):
-                after[i if m == 2 else j % 2] += step[i * n + j] * output
-            for i in range(m):
-                output += step[i * n + j] * before[i]
-            store(output_rows[j] + at, output)
-        for i in range(m):
-            store(input_rows[i] + at, after[i] if m == 2 else after[0] + after[1])
-        at += LANES
-
-
-cdef inline void update_tile(
-    float** inputs, int m, float** outputs, int n, Py_ssize_t size, const float* steps, float** upcoming
-) noexcept nogil:
-    """inputs[i] += steps[i * n + j] * outputs[j], and the reverse. Prefetches n upcoming rows meanwhile."""
-    cdef int i = 0
-    while i < m:
-        # A pair is read before it is written, so one row twice would lose a step: it goes singly.
-        if i + 1 < m and inputs[i] != inputs[i + 1]:
-            update_inputs(inputs + i, 2, outputs, n, size, steps + i * n, upcoming)
-            i += 2
+        n = run_length(size - at, most)
+        if n == 1:
+            step_columns(step, m, squares, at, 1)
+        elif n == 2:
+            step_columns(step, m, squares, at, 2)
+        elif n == 3 or most == 3:
+            step_columns(step, m, squares, at, 3)
+        elif n == 4:
+            step_columns(step, m, squares, at, 4)
+        elif n == 5:
+            step_columns(step, m, squares, at, 5)
+        elif n == 6:
+            step_columns(step, m, squares, at, 6)
         else:
-            update_inputs(inputs + i, 1, outputs, n, size, steps + i * n, upcoming)
-            i += 1
-        upcoming = NULL
+            step_columns(step, m, squares, at, 7)
+        at += n * LANES
 
 
 cdef inline Py_ssize_t sum_columns(
-    float* out, float* copy, float** rows, Py_ssize_t count, float scale, Py_ssize_t at, int n
+    float* out, float** rows, Py_ssize_t count, float scale, Py_ssize_t at, int n
 ) noexcept nogil:
-    cdef vec total[RUN]
+    cdef vec total[2 * RUN]
+    cdef float* row
     cdef Py_ssize_t i, j
     for j in range(n):
         total[j] = splat(0)
     for i in range(count):
+        row = opaque(rows[i] + at)
         for j in range(n):
-            total[j] += load(rows[i] + at + j * LANES)
+            total[j] += load(row + j * LANES)
     for j in range(n):
         store(out + at + j * LANES, total[j] * splat(scale))
-        store(copy + at + j * LANES, total[j] * splat(scale))
     return at + n * LANES
 
 
-cdef inline void sum_rows(
-    float* out, float* copy, float** rows, Py_ssize_t count, float scale, Py_ssize_t size
-) noexcept nogil:
-    """out = copy = scale * sum(rows)."""
+cdef inline void sum_rows(float* out, float** rows, Py_ssize_t count, float scale, Py_ssize_t size) noexcept nogil:
+    """out = scale * sum(rows)."""
     cdef Py_ssize_t at = 0
-    while at + (RUN - 1) * LANES < size:
-        at = sum_columns(out, copy, rows, count, scale, at, RUN)
+    while at + 12 * LANES < size:
+        at = sum_columns(out, rows, count, scale, at, 13)
     while at + 6 * LANES < size:
-        at = sum_columns(out, copy, rows, count, scale, at, 7)
+        at = sum_columns(out, rows, count, scale, at, 7)
     while at + 2 * LANES < size:
-        at = sum_columns(out, copy, rows, count, scale, at, 3)
+        at = sum_columns(out, rows, count, scale, at, 3)
     while at < size:
-        at = sum_columns(out, copy, rows, count, scale, at, 1)
+        at = sum_columns(out, rows, count, scale, at, 1)
 
 
 cdef inline Py_ssize_t spread_columns(
-    float** rows, Py_ssize_t count, float* after, float* before, float scale, Py_ssize_t at, int n
+    float** rows, Py_ssize_t count, const float* change, float scale, Py_ssize_t at, int n
 ) noexcept nogil:
-    cdef vec change[RUN]
+    cdef vec scaled[2 * RUN]
     cdef Py_ssize_t i, j
     cdef float* row
     for j in range(n):
-        change[j] = splat(scale) * (load(after + at + j * LANES) - load(before + at + j * LANES))
+        scaled[j] = splat(scale) * load(change + at + j * LANES)
     for i in range(count):
-        row = rows[i] + at
+        row = opaque(rows[i] + at)
         for j in range(n):
-            store(row + j * LANES, load(row + j * LANES) + change[j])
+            store(row + j * LANES, load(row + j * LANES) + scaled[j])
     return at + n * LANES
 
 
 cdef inline void spread_change(
-    float** rows, Py_ssize_t count, float* after, float* before, float scale, Py_ssize_t size
+    float** rows, Py_ssize_t count, const float* change, float scale, Py_ssize_t size
 ) noexcept nogil:
-    """Each of the rows += scale * (after - before). May overwrite `after`."""
+    """Each of the rows += scale * change."""
     cdef Py_ssize_t at = 0
-    while at + (RUN - 1) * LANES < size:
-        at = spread_columns(rows, count, after, before, scale, at, RUN)
+    while at + 12 * LANES < size:
+        at = spread_columns(rows, count, change, scale, at, 13)
     while at + 6 * LANES < size:
-        at = spread_columns(rows, count, after, before, scale, at, 7)
+        at = spread_columns(rows, count, change, scale, at, 7)
     while at + 2 * LANES < size:
-        at = spread_columns(rows, count, after, before, scale, at, 3)
+        at = spread_columns(rows, count, change, scale, at, 3)
     while at < size:
-        at = spread_columns(rows, count, after, before, scale, at, 1)
+        at = spread_columns(rows, count, change, scale, at, 1)
 
 
 cdef inline void add_row(float* out, const float* row, float scale, Py_ssize_t size) noexcept nogil:

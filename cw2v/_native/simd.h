@@ -50,6 +50,12 @@ static inline vec in_register(vec value) {
     return value;
 }
 
+/* Hides how an address was made, or GCC keeps each of a row's offsets on the stack. */
+static inline float *opaque(const float *address) {
+    __asm__("" : "+r"(address));
+    return (float *)address;
+}
+
 /* MIX(a, b, i, j) picks (a[i], a[j], b[i], b[j]) within every group of four lanes. */
 #define PICK(at, i, j) at + i, at + j, LANES + at + i, LANES + at + j
 #if LANES == 4
@@ -74,5 +80,42 @@ static inline void store_sums(float *out, vec a, vec b, vec c, vec d) {
     for (int i = 1; i < LANES / 4; i++) total += sums.part[i];
     *(quad *)out = total;
 }
+
+static inline vec magnitude(vec x) { return (vec)((lane_indices)x & 0x7FFFFFFF); }
+
+/* x, negated where `sign` is negative. */
+static inline vec times_sign(vec x, vec sign) { return (vec)((lane_indices)x ^ ((lane_indices)sign & ~0x7FFFFFFF)); }
+
+/* Also `limit` where x is NaN. */
+static inline vec at_most(vec x, vec limit) {
+    lane_indices is_less = x < limit;
+    return (vec)(((lane_indices)x & is_less) | ((lane_indices)limit & ~is_less));
+}
+
+/* table[floor(place)], from a table of 16, which fits in one or two registers. */
+static inline vec look_up(const float *table, vec place) {
+    lane_indices slots = __builtin_convertvector(place, lane_indices);
+#if LANES == 16 && !defined(__clang__)
+    return __builtin_shuffle(load(table), slots);
+#elif LANES == 8 && !defined(__clang__)
+    return __builtin_shuffle(load(table), load(table + 8), slots);
+#else
+    for (int i = 0; i < LANES; i++) place[i] = table[slots[i]];
+    return place;
+#endif
+}
+
+#else /* The same for one float at a time. */
+#include <math.h>
+#define LANES 1
+typedef float vec;
+#define load(address) (*(address))
+#define store(address, value) (*(address) = (value))
+#define splat(x) ((float)(x))
+#define store_sums(out, a, b, c, d) ((out)[0] = (a), (out)[1] = (b), (out)[2] = (c), (out)[3] = (d))
+#define magnitude(x) fabsf(x)
+#define times_sign(x, sign) ((x) * copysignf(1, sign))
+#define at_most(x, limit) ((x) < (limit) ? (x) : (limit))
+#define look_up(table, place) ((table)[(int)(place)])
 #endif
 #endif

@@ -8,13 +8,15 @@ from cw2v._util.arrays import Array
 from cw2v.config import Config
 from cw2v.training.tree import Tree
 
+COMMONEST_BASELINE = 1 / 500  # Of the noise. A commoner key moves too fast within a batch, and gets no baseline.
+
 
 def keep_probabilities(counts: Array, sample: float) -> Array:
     """sqrt(t / f) + t / f, at most 1, for a key of frequency f and the threshold t."""
     if not sample:
         return np.ones(len(counts))
-    # As in gensim, a `sample` of 1 or more is the count from which thinning starts: there t / f = 0.382.
-    threshold = sample * counts.sum() if sample < 1 else sample * 2 / (3 + np.sqrt(5))
+    # As in gensim, a `sample` of 1 or more is a count, and thinning starts at 6.85 times it.
+    threshold = sample * counts.sum() if sample < 1 else int(sample * (3 + np.sqrt(5)) / 2)
     ratio = threshold / np.maximum(counts, 1)
     return np.minimum(np.sqrt(ratio) + ratio, 1)
 
@@ -55,3 +57,9 @@ class RowFrequencies:
         inputs = self.trained * tokens
         outputs = inputs + self.noise * (inputs.sum() * self.negative / noise_uses)
         return inputs, outputs, self.tree.node_totals(inputs) if self.tree else np.zeros(0)
+
+    def baselines(self) -> Array:
+        """The sigmoid that each key is expected to have as a negative, up to a factor; see the kernel's noise.pxi."""
+        target = self.trained / self.trained.sum()
+        expected = target / np.maximum(target + self.negative * self.noise, 1e-30)
+        return np.where(self.noise < COMMONEST_BASELINE, expected, 0).astype(np.float32)

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from cw2v._util.arrays import Array, first_bad_row
 from cw2v._util.group import Group, told
 from cw2v._util.signals import STOPS, HeldSignals
@@ -17,7 +19,7 @@ from cw2v.training.frequencies import RowFrequencies, keep_probabilities
 from cw2v.training.plan import Cursor, Plan, Schedule, Totals
 from cw2v.training.progress import Progress
 from cw2v.training.state import State
-from cw2v.training.tuning import tune
+from cw2v.training.tuning import Tuning, mean_contexts, negative_weight, thread_limit
 from cw2v.training.workers import Workers, diverged, make_kernel
 
 logger = logging.getLogger("cw2v")
@@ -41,8 +43,12 @@ class Run:
         rounds = self._rounds(length, schedule.epochs, sum(all_threads))
         plan = Plan(schedule, length, rounds, self.group.size, max(all_threads), frozen)
         plan, self.cursor = self.checkpoint.start(plan, self.batches.fingerprint) or (plan, Cursor())
-        count, keep = self._count_batches(plan), keep_probabilities(counts, self.config.sample)
-        tuning = tune(self.batches, count, keep, self.config, plan.schedule.epochs, plan.schedule.alpha, threads)
+        count, schedule = self._count_batches(plan), plan.schedule
+        threads = thread_limit(threads, count, schedule.epochs)
+        kept = float(keep_probabilities(counts, self.config.sample) @ counts / counts.sum())
+        pairs = self._tokens * kept * schedule.epochs * mean_contexts(self.batches, count, kept, self.config)
+        weight = negative_weight(self.config, schedule.alpha, pairs / np.count_nonzero(counts))
+        tuning = Tuning(weight, self.batches.tokens / count if threads > 1 else 0, threads)
         self.plan = replace(plan, batches=count, tuning=tuning)
 
     def train(self, notify: Callable[[str], bool], show_progress: bool | None) -> None:

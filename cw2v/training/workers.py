@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from cw2v._native.builds import load_build
+from cw2v._native.constants import USES
 from cw2v._native.sampling import alias_table
 from cw2v._util.arrays import Array
 from cw2v._util.threads import Pool
@@ -18,7 +19,6 @@ from cw2v.errors import DivergenceError
 from cw2v.training.batches import Batches
 from cw2v.training.frequencies import RowFrequencies, token_table
 from cw2v.training.plan import Cursor, Plan, Totals
-from cw2v.training.tuning import STABLE_BLOCK
 
 DIVERGED_LOSS = 50.0  # The mean loss of one yes-or-no prediction starts at log(2) = 0.69 and falls.
 GRACE = 0.3  # Seconds that a stop leaves for the batches under way, before it cuts them short.
@@ -31,19 +31,18 @@ def make_kernel(matrices: list[Array], frequencies: RowFrequencies, rows: Array,
     tuning, keys = plan.tuning, np.arange(len(matrices[0]))
     return load_build("kernel").Kernel(
         matrices=matrices,
-        hot_rows=list(map(tuning.hot_rows, frequencies.visits(tuning.batch_tokens, tuning.noise_uses))),
+        hot_rows=list(map(tuning.hot_rows, frequencies.visits(tuning.batch_tokens, USES))),
         tokens=token_table(rows, frequencies.keep),
         noise_table=alias_table(frequencies.noise),
+        baselines=frequencies.baselines() if tuning.negative_weight > 1 else None,
         paths=frequencies.tree.paths() if frequencies.tree else None,
         size=config.vector_size,
         window=config.radius,
         negative=config.negative,
+        negative_weight=tuning.negative_weight,
         skip_gram=config.sg,
         cbow_mean=config.cbow_mean,
         shrink_windows=config.shrink_windows and config.window != "all",
-        noise_uses=tuning.noise_uses,
-        widest=tuning.widest,
-        stable_block=STABLE_BLOCK,
         merge_scale=min(1, (2 / tuning.threads) ** 0.5),
         frozen=np.isin(keys, plan.frozen).view(np.uint8) if len(plan.frozen) else None,
     )

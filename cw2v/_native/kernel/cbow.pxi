@@ -1,6 +1,6 @@
 # CBOW: the context's mean or sum is the one input row, and its words then follow that row's change.
 
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
 # A wide context can blow up in two ways: a word that fills much of it takes the step many times over,
@@ -23,19 +23,41 @@ cdef float mean_repeats(const uint32_t* rows, Py_ssize_t words) noexcept nogil:
     return <float>squares / words - words / 256.0
 
 
-cdef inline float learn_cbow(
-    float** context, const uint32_t* window_rows, Py_ssize_t words, float** outputs, const uint8_t* labels,
-    Py_ssize_t count, Py_ssize_t size, float alpha, bint mean, float* hidden, float* before
-) noexcept nogil:
-    # Under a mean each word takes the whole change, and under a sum its share, so both move alike.
-    cdef float share = 1.0 / words, scale = 1 if mean else share, damping, loss
+cdef inline void learn_context(Batch* batch, Window window, float** context, float alpha) noexcept nogil:
+    """Against the block."""
+    # Under a mean each word takes the whole change, and under a sum its part, so both move alike.
+    cdef Py_ssize_t words = window.high - window.low, size = batch.settings.size
+    cdef float part = <float>1 / words, scale = 1 if batch.settings.cbow_mean else part, damping, clip
     cdef float sums[4]
-    sum_rows(hidden, before, context, words, share if mean else 1, size)
+    sum_rows(batch.hidden[0], context, words, part / scale, size)
     if words > WIDE:
-        dot_and_square(hidden, hidden, size, sums)
+        dot_and_square(batch.hidden[0], batch.hidden[0], size, sums)
         damping = max(1.0, sums[1] / <float>MOST_SQUARED_LENGTH)
         alpha /= damping
-        scale *= damping / max(1.0, mean_repeats(window_rows, words + 1) / <float>MOST_REPEATS)
-    loss = learn(&hidden, 1, outputs, labels, count, size, alpha)
-    spread_change(context, words, hidden, before, scale, size)
-    return loss
+        scale *= damping / max(1.0, mean_repeats(batch.rows + window.low, words + 1) / <float>MOST_REPEATS)
+    batch.loss += learn(batch.hidden, 1, &batch.block, alpha, NULL, NULL, size, batch.scratch, batch.changes, &clip)
+    batch.work += batch.block.count + words
+    spread_change(context, words, batch.changes[0], scale * clip, size)
+
+
+cdef inline void learn_cbow(Batch* batch, Py_ssize_t centre, Window window, float** context, float alpha) noexcept nogil:
+    cdef Block* block = &batch.block
+    cdef Py_ssize_t link = 0, end = 0, left = batch.settings.negative
+    cdef float* target = batch.outputs[centre] if left else NULL
+    cdef int j, negatives, first = 1
+    if batch.settings.path_offsets != NULL:
+        link, end = batch.settings.path_offsets[batch.rows[centre]], batch.settings.path_offsets[batch.rows[centre] + 1]
+    while link < end or left:
+        if link < end:
+            link = take_path(batch, link, end)
+        else:
+            negatives = min(left, <Py_ssize_t>MOST_NEGATIVES)
+            if negatives * alpha > HEAVIEST_BLOCK:
+                negatives = <int>(1 + HEAVIEST_BLOCK / alpha)
+            block.rows[0], block.weights[0][0] = target, 1
+            take_negatives(batch, first, negatives)
+            for j in range(first, first + negatives):
+                block.weights[0][j] = -(block.rows[j] != target)
+            close_block(block, first + negatives)
+            left, first = left - negatives, 0
+        learn_context(batch, window, context, alpha)

@@ -1,103 +1,107 @@
-# The one update: logistic regression of some input rows against some output rows, which both move.
+# The one update: logistic regression of one or two input rows against a list of output rows, which all move.
 #
-# With z = score for label 1 and z = -score for label 0, the loss is log(1 + exp(-z)), and descent adds
-# +-alpha * sigmoid(-z) times each row to the other.
+# Each (input, output) has a weight w: above 0 for the label 1, below 0 for the label 0, and 0 for no example. With
+# the score s = input . output, its loss is |w| log(1 + exp(-sign(w) s)), and descent adds
+#
+#     alpha (max(w, 0) - |w| sigmoid(s))
+#
+# times each row to the other. An input's change is clipped in length, so that no run of tokens can make it blow up.
 #
 # Threads read and write shared rows here without locks (Hogwild). A race can lose one small step.
 
-from libc.math cimport exp, fabsf, log1p
-from libc.stdint cimport int32_t, uint8_t
+from libc.math cimport exp, log1p, sqrtf
 
-from cw2v._native.constants cimport TILE_INPUTS, TILE_OUTPUTS
+from cw2v._native.lanes cimport LANES, at_most, load, look_up, magnitude, splat, store, store_sums, times_sign, vec
+from cw2v._native.step cimport GAP, Step
 
 cdef enum:
-    TABLE_SIZE = 1024
-    TABLE_RANGE = 8   # The table covers -8 < z < 8.
-    LOOKAHEAD = 12    # An output row is prefetched this many rows before its use, or half as many if rows are long.
+    SLOTS = 16      # Of the sigmoid table, which is so small that it is looked up in registers.
+    TABLE_END = 8   # It covers 0 <= |s| < 8, with a straight line in each slot. Past that the error is 0 or 1.
+
+cdef float LONGEST_CHANGE = 0.5
 
 
-cdef struct Logistic:
-    float error  # sigmoid(-z)
-    float loss
+cdef struct Block:
+    float* rows[GAP]
+    float weights[2][GAP]
+    float baselines[GAP]  # See noise.pxi.
+    int count
 
 
-cdef Logistic logistic_table[TABLE_SIZE]
+cdef struct Line:
+    float offsets[SLOTS]
+    float slopes[SLOTS]
 
 
-cdef void fill_logistic_table() noexcept:
-    cdef int i
-    cdef double z
-    for i in range(TABLE_SIZE):
-        z = ((i + 0.5) * 2 / <double>TABLE_SIZE - 1) * <double>TABLE_RANGE
-        logistic_table[i] = Logistic(1 / (1 + exp(z)), log1p(exp(-z)))
-    logistic_table[0].error = 1
-    logistic_table[TABLE_SIZE - 1] = Logistic(0, 0)
+cdef Line sigmoid_table, loss_table  # sigmoid(-|s|) and log(1 + exp(-|s|)), at the place |s| * SLOTS / TABLE_END
 
 
-fill_logistic_table()
+cdef void fill_table(Line* table, list values) noexcept:
+    """`values` are those at the start of each slot. The last line ends at 0."""
+    cdef int slot
+    for slot in range(SLOTS):
+        table.slopes[slot] = (values[slot + 1] if slot + 1 < SLOTS else 0) - values[slot]
+        table.offsets[slot] = values[slot] - slot * table.slopes[slot]
 
 
-cdef inline int32_t table_slot(float score) noexcept nogil:
-    cdef float top = TABLE_SIZE - 1, bottom = 0
-    cdef float slot = score * <float>(TABLE_SIZE // (2 * TABLE_RANGE)) + <float>(TABLE_SIZE // 2)
-    slot = slot if slot > bottom else bottom  # This way round, NaN lands inside the table too.
-    return <int32_t>(slot if slot < top else top)
+fill_table(&sigmoid_table, [1 / (1 + exp(_slot * TABLE_END / <double>SLOTS)) for _slot in range(<int>SLOTS)])
+fill_table(&loss_table, [log1p(exp(-_slot * TABLE_END / <double>SLOTS)) for _slot in range(<int>SLOTS)])
 
 
-cdef inline float learn_tile(
-    float** inputs, int m, float** outputs, const uint8_t* labels, int n, Py_ssize_t size, float alpha
+cdef inline vec interpolate(const Line* table, vec place) noexcept nogil:
+    return look_up(table.offsets, place) + look_up(table.slopes, place) * place
+
+
+cdef inline void set_weights(float* weights, float weight, int count) noexcept nogil:
+    """It may go a vector too far."""
+    cdef int j = 0
+    while j < count:
+        store(weights + j, splat(weight))
+        j += LANES
+
+
+cdef inline void close_block(Block* block, int count) noexcept nogil:
+    """Whole vectors of weights are read, and outputs are scored four at a time."""
+    cdef int j
+    block.count = count
+    for j in range(3):
+        block.rows[count + j] = block.rows[0]
+    for j in range(2):
+        store(block.weights[j] + count, splat(0))
+
+
+cdef inline float learn(
+    float** inputs, int m, Block* block, float alpha, const float* mean, const float* pulls, Py_ssize_t size,
+    float* scratch, float** changes, float* clips
 ) noexcept nogil:
-    cdef float scores[TILE_INPUTS * TILE_OUTPUTS + 4]
-    cdef int32_t slots[TILE_INPUTS * TILE_OUTPUTS + 4]
-    cdef float steps[TILE_INPUTS * TILE_OUTPUTS]
-    cdef float rate[TILE_OUTPUTS]
-    cdef float losses[TILE_OUTPUTS]
-    cdef int32_t mirror[TILE_OUTPUTS]
-    cdef int32_t slot
-    cdef float loss = 0
-    cdef Py_ssize_t i, j
-    score_tile(inputs, m, outputs, n, size, scores)
-    for i in range(0, m * n, 4):  # Fours, so that the compiler makes each one vector.
-        for j in range(4):
-            slots[i + j] = table_slot(scores[i + j])
-    for j in range(n):
-        rate[j] = alpha * (2 * labels[j] - 1)
-        mirror[j] = (labels[j] - 1) & (TABLE_SIZE - 1)  # slot ^ mirror is the slot of -score.
-        losses[j] = 0
+    """Move the outputs, and give each input's change and the factor that clips it. Returns the loss before the step.
+
+    If there is a `mean`, an input steps by its errors less the baselines, and by pulls[i] * mean.
+    `scratch` has 6 * GAP floats, which must be finite.
+    """
+    cdef float* output_steps = scratch + 2 * GAP
+    cdef float* input_steps = output_steps if mean == NULL else scratch + 4 * GAP
+    cdef vec score, weight, mass, place, step, signed, loss = splat(0), half = splat(0.5)
+    cdef vec squares[2]
+    cdef float sums[4]
+    cdef int i, j
+    score_rows(inputs, m, block.rows, block.count, size, scratch)
     for i in range(m):
-        for j in range(n):
-            slot = slots[i * n + j] ^ mirror[j]
-            steps[i * n + j] = rate[j] * logistic_table[slot].error
-            losses[j] += logistic_table[slot].loss if slot else fabsf(scores[i * n + j])
-    update_tile(inputs, m, outputs, n, size, steps, outputs + (LOOKAHEAD if size <= 160 else LOOKAHEAD // 2))
-    for j in range(n):
-        loss += losses[j]
-    return loss
-
-
-cdef float learn(
-    float** inputs, int m, float** outputs, const uint8_t* labels, Py_ssize_t count, Py_ssize_t size,
-    float alpha
-) noexcept nogil:
-    """One step for m inputs against `count` outputs, a tile at a time. Returns the loss before it."""
-    cdef float loss = 0
-    cdef int n
-    while count:
-        # The last two tiles are made even: 4 + 3 is faster than 6 + 1.
-        n = count if count <= TILE_OUTPUTS else min(<Py_ssize_t>TILE_OUTPUTS, (count + 1) // 2)
-        if n == 6:
-            loss += learn_tile(inputs, m, outputs, labels, 6, size, alpha)
-        elif n == 5:
-            loss += learn_tile(inputs, m, outputs, labels, 5, size, alpha)
-        elif n == 4:
-            loss += learn_tile(inputs, m, outputs, labels, 4, size, alpha)
-        elif n == 3:
-            loss += learn_tile(inputs, m, outputs, labels, 3, size, alpha)
-        elif n == 2:
-            loss += learn_tile(inputs, m, outputs, labels, 2, size, alpha)
-        else:
-            loss += learn_tile(inputs, m, outputs, labels, 1, size, alpha)
-        outputs += n
-        labels += n
-        count -= n
-    return loss
+        j = 0
+        while j < block.count:
+            score, weight = load(scratch + i * GAP + j), load(block.weights[i] + j)
+            mass, signed = magnitude(weight), weight * score
+            place = at_most(magnitude(score) * splat(<float>SLOTS / <float>TABLE_END), splat(<float>SLOTS - 1e-5))
+            # max(w, 0) = (w + |w|) / 2, and sigmoid(s) = 1/2 + sign(s) (1/2 - sigmoid(-|s|)).
+            step = splat(alpha) * (half * weight - mass * times_sign(half - interpolate(&sigmoid_table, place), score))
+            loss += mass * interpolate(&loss_table, place) + half * (magnitude(signed) - signed)
+            store(output_steps + i * GAP + j, step)
+            if mean != NULL:
+                store(input_steps + i * GAP + j, step + splat(alpha) * mass * load(block.baselines + j))
+            j += LANES
+    squares[0] = squares[1] = splat(0)
+    step_rows(Step(inputs, &block.rows[0], block.count, input_steps, output_steps, mean, pulls, changes), m, squares, size)
+    store_sums(sums, squares[0], squares[1], loss, loss)
+    for i in range(m):
+        clips[i] = LONGEST_CHANGE / sqrtf(sums[i]) if sums[i] > LONGEST_CHANGE * LONGEST_CHANGE else 1
+    return sums[2]
