@@ -5,6 +5,7 @@ from scipy.linalg.cython_blas cimport saxpy, sdot
 
 from cw2v._native.constants cimport LINE
 from cw2v._native.lanes cimport vec
+from cw2v._native.prefetch cimport prefetch_row
 from cw2v._native.step cimport GAP, Step
 
 
@@ -34,6 +35,7 @@ cdef inline void step_rows(Step step, int m, vec* squares, Py_ssize_t size) noex
         if step.start != NULL:
             add_row(step.changes[i], step.start, step.start_scales[i], size)
     for j in range(step.count):
+        prefetch_row(step.coming[j], size)
         for i in range(m):
             add_row(step.changes[i], step.outputs[j], step.input_steps[i * GAP + j], size)
         for i in range(m):

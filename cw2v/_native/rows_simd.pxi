@@ -3,7 +3,9 @@
 # Every function is inlined, with `m` and `n` constants, so the small arrays of `vec` live in registers.
 # Loops run past `size` to the end of a vector, into the zeros that pad each row.
 
+from cw2v._native.constants cimport LINE
 from cw2v._native.lanes cimport LANES, in_register, load, opaque, splat, store, store_sums, vec
+from cw2v._native.prefetch cimport prefetch
 from cw2v._native.step cimport GAP, Step
 
 cdef enum:
@@ -54,6 +56,7 @@ cdef inline void step_columns(Step step, int m, vec* squares, Py_ssize_t at, int
     cdef vec change[2][RUN]
     cdef vec output
     cdef float* row
+    cdef float* coming
     cdef int i, j, k
     for i in range(m):
         for k in range(n):
@@ -64,10 +67,12 @@ cdef inline void step_columns(Step step, int m, vec* squares, Py_ssize_t at, int
     cdef vec to_output[2]
     cdef vec to_input[2]
     for j in range(step.count):
-        row = opaque(step.outputs[j] + at)
+        row, coming = opaque(step.outputs[j] + at), opaque(step.coming[j] + at)
         for i in range(m):
             to_output[i], to_input[i] = splat(step.output_steps[i * GAP + j]), splat(step.input_steps[i * GAP + j])
         for k in range(n):
+            if k * LANES % LINE == 0:
+                prefetch(coming + k * LANES)
             output = in_register(load(row + k * LANES))
             for i in range(m):
                 change[i][k] += to_input[i] * output

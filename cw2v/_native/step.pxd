@@ -13,3 +13,4 @@ cdef struct Step:
     const float* start  # or NULL
     const float* start_scales
     float** changes
+    float** coming  # As many rows as there are outputs, to prefetch.

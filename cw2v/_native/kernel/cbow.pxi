@@ -40,7 +40,9 @@ cdef inline void learn_context(Batch* batch, Window window, float** context, flo
     spread_change(context, words, batch.changes[0], scale * clip, size)
 
 
-cdef inline void learn_cbow(Batch* batch, Py_ssize_t centre, Window window, float** context, float alpha) noexcept nogil:
+cdef inline void learn_cbow(
+    Batch* batch, Py_ssize_t centre, Window window, float** context, float alpha
+) noexcept nogil:
     cdef Block* block = &batch.block
     cdef Py_ssize_t link = 0, end = 0, left = batch.settings.negative
     cdef float* target = batch.outputs[centre] if left else NULL

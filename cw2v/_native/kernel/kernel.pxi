@@ -7,7 +7,7 @@ from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
 from cw2v._native.constants cimport BREAK, LINE
-from cw2v._native.prefetch cimport prefetch_read, prefetch_row
+from cw2v._native.prefetch cimport prefetch_read
 from cw2v._native.sampling cimport AliasSlot, below, next_random, substream
 
 import numpy as np
@@ -66,9 +66,9 @@ cdef Py_ssize_t train_stretch(
         alpha, ahead = first_alpha + centre * alpha_step, min(centre + settings.window + 4, batch.kept)
         for i in range(m):
             windows[i] = Window(max(start, centre + i - radius), min(stop - 1, centre + i + radius))
-            prefetch_row(batch.inputs[(centre + 4 if by_pairs else ahead) + i], settings.size)
+            fetch_soon(&batch.block, batch.inputs[(centre + 4 if by_pairs else ahead) + i])
             if settings.negative:
-                prefetch_row(batch.outputs[(ahead if by_pairs else centre + 4) + i], settings.size)
+                fetch_soon(&batch.block, batch.outputs[(ahead if by_pairs else centre + 4) + i])
         if by_pairs and m == 2:
             learn_contexts(batch, centre, 2, windows, alpha)
         elif by_pairs and stop - start > 1:
@@ -166,7 +166,7 @@ cdef class Kernel:
 
     cdef void* allocate(self, Batch** result, Py_ssize_t tokens) except NULL nogil:
         """One allocation for a batch and all its arrays, widest items first. It copies the hot rows."""
-        cdef Py_ssize_t stride = self.settings.stride
+        cdef Py_ssize_t i, stride = self.settings.stride
         cdef Py_ssize_t rows = 5 + 2 * (self.input_rows.hot + self.output_rows.hot + self.node_rows.hot)
         tokens += MARGIN
         rows += tokens if self.any_frozen else 0
@@ -188,6 +188,8 @@ cdef class Kernel:
         batch.changes[0], batch.changes[1], batch.mean = spare, spare + stride, spare + 2 * stride
         batch.hidden[0], batch.hidden[1] = spare + 3 * stride, spare + 4 * stride
         spare += 5 * stride
+        for i in range(2 * GAP):
+            batch.block.coming[i] = batch.mean
         batch.input_rows = copy_hot_rows(self.input_rows, &spare)
         batch.output_rows = copy_hot_rows(self.output_rows, &spare)
         batch.node_rows = copy_hot_rows(self.node_rows, &spare)

@@ -12,6 +12,7 @@
 from libc.math cimport exp, log1p, sqrtf
 
 from cw2v._native.lanes cimport LANES, at_most, load, look_up, magnitude, splat, store, store_sums, times_sign, vec
+from cw2v._native.prefetch cimport prefetch_row
 from cw2v._native.step cimport GAP, Step
 
 cdef enum:
@@ -26,6 +27,9 @@ cdef struct Block:
     float weights[2][GAP]
     float baselines[GAP]  # See noise.pxi.
     int count
+    # Rows that later steps need. A step prefetches one as it moves each output, since a burst would stall it.
+    float* coming[2 * GAP]
+    int queued
 
 
 cdef struct Line:
@@ -58,6 +62,11 @@ cdef inline void set_weights(float* weights, float weight, int count) noexcept n
     while j < count:
         store(weights + j, splat(weight))
         j += LANES
+
+
+cdef inline void fetch_soon(Block* block, float* row) noexcept nogil:
+    block.coming[block.queued] = row
+    block.queued += block.queued < GAP
 
 
 cdef inline void close_block(Block* block, int count) noexcept nogil:
@@ -100,7 +109,12 @@ cdef inline float learn(
                 store(input_steps + i * GAP + j, step + splat(alpha) * mass * load(block.baselines + j))
             j += LANES
     squares[0] = squares[1] = splat(0)
-    step_rows(Step(inputs, &block.rows[0], block.count, input_steps, output_steps, mean, pulls, changes), m, squares, size)
+    step_rows(
+        Step(inputs, &block.rows[0], block.count, input_steps, output_steps, mean, pulls, changes, &block.coming[0]),
+        m, squares, size)
+    for j in range(block.count, block.queued):
+        prefetch_row(block.coming[j], size)
+    block.queued = 0
     store_sums(sums, squares[0], squares[1], loss, loss)
     for i in range(m):
         clips[i] = LONGEST_CHANGE / sqrtf(sums[i]) if sums[i] > LONGEST_CHANGE * LONGEST_CHANGE else 1

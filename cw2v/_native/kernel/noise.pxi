@@ -15,7 +15,6 @@ from libc.math cimport expf
 from libc.stdint cimport int32_t, uint64_t
 from libc.string cimport memcpy, memmove, memset
 
-from cw2v._native.prefetch cimport prefetch_row
 from cw2v._native.sampling cimport below, draw, next_random
 
 cdef enum:
@@ -75,7 +74,7 @@ cdef inline void take_negatives(Batch* batch, int place, int count) noexcept nog
         draw_noise(batch, KEPT + DRAWS - dropped)
         batch.taken, batch.fetched, newest = batch.taken - USES * dropped, batch.fetched - dropped, newest - dropped
     while batch.fetched < newest + AHEAD:
-        prefetch_row(batch.noise[batch.fetched + count], batch.settings.size)
+        fetch_soon(&batch.block, batch.noise[batch.fetched + count])
         batch.fetched += 1
     cdef Py_ssize_t first = newest - <size_t>batch.turn % USES * LAG
     while j < count:
@@ -84,3 +83,5 @@ cdef inline void take_negatives(Batch* batch, int place, int count) noexcept nog
         j += 8
     batch.taken += count
     batch.turn += 1
+    first = <size_t>batch.taken // USES - <size_t>batch.turn % USES * LAG
+    memcpy(batch.block.coming + batch.block.queued, batch.noise + first, 16 * sizeof(float*))  # The next, if there is room.

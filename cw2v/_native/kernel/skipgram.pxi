@@ -2,7 +2,7 @@
 
 from libc.string cimport memcpy
 
-from cw2v._native.prefetch cimport prefetch_read, prefetch_row
+from cw2v._native.prefetch cimport prefetch_read
 
 
 cdef inline void learn_rows(
@@ -76,15 +76,20 @@ cdef inline Py_ssize_t take_path(Batch* batch, Py_ssize_t first, Py_ssize_t end)
 cdef inline void prefetch_path(Batch* batch, Py_ssize_t centre) noexcept nogil:
     """Each stage needs the one before, so they go to tokens at three distances. The top of the tree is in cache."""
     cdef const int64_t* offsets = batch.settings.path_offsets
-    cdef Py_ssize_t link
+    cdef const uint32_t* links = batch.settings.path_links
+    cdef Rows nodes = batch.node_rows
+    cdef int j
     cdef uint32_t row = batch.rows[centre + 2]
     prefetch_read(offsets + batch.rows[centre + 8])
-    prefetch_read(batch.settings.path_links + offsets[batch.rows[centre + 5]])
-    for link in range(offsets[row] + 6, offsets[row + 1]):
-        prefetch_row(row_at(batch.node_rows, batch.settings.path_links[link] >> 1), batch.settings.size)
+    prefetch_read(links + offsets[batch.rows[centre + 5]])
+    prefetch_read(links + offsets[batch.rows[centre + 5] + 1] - 1)
+    for j in range(8):
+        fetch_soon(&batch.block, row_at(nodes, links[max(offsets[row], offsets[row + 1] - 1 - j)] >> 1))
 
 
-cdef inline void learn_path(Batch* batch, Py_ssize_t centre, float** context, Py_ssize_t words, float alpha) noexcept nogil:
+cdef inline void learn_path(
+    Batch* batch, Py_ssize_t centre, float** context, Py_ssize_t words, float alpha
+) noexcept nogil:
     """Hierarchical softmax. The inputs are the context words, two at a time, and the outputs the centre's path."""
     cdef Py_ssize_t link = batch.settings.path_offsets[batch.rows[centre]], i
     cdef Py_ssize_t end = batch.settings.path_offsets[batch.rows[centre] + 1]
