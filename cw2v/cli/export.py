@@ -6,8 +6,12 @@ from typing import Any
 from cw2v.cli.common import add_command, check_output, positive, say
 from cw2v.cli.output import Output, add_replace_spaces
 from cw2v.cli.vectors import add_vectors, listed_keys, load_vectors
+from cw2v.errors import FormatError
 from cw2v.formats.endings import VECTOR_FORMATS
+from cw2v.formats.model_file import is_model_file, reading_model_file
 from cw2v.formats.table_writer import NEIGHBOR_SUFFIXES, check_neighbors_path
+from cw2v.models.base import Model
+from cw2v.vectors.keyed_vectors import KeyedVectors
 
 CHOICES = ("cw2v", "binary", "text", "projector")
 
@@ -24,6 +28,8 @@ def register(commands: Any) -> None:
     add_vectors(parser)
     parser.add_argument("-o", "--output", required=True, metavar="FILE", help=", ".join(VECTOR_FORMATS))
     parser.add_argument("--format", choices=CHOICES, help="for a name that does not say (default: cw2v)")
+    described = "add each key's centred output row to its vector; needs a model with negative sampling"
+    parser.add_argument("--combined", action="store_true", help=described)
     add_replace_spaces(parser)
 
 
@@ -41,6 +47,21 @@ def convert(options: Namespace) -> None:
     """Write vectors in another format."""
     output = Output(options.output, options.replace_spaces, options.format)
     output.check([options.model])
-    wv = load_vectors(options)
+    wv = load_combined(options.model, options.limit) if options.combined else load_vectors(options)
     output.write(wv)
     say(f"wrote {len(wv):,} vectors of size {wv.vector_size} to {output}, in the {output.format} format")
+
+
+def load_combined(path: str, limit: int | None) -> KeyedVectors:
+    """The rows are centred before `limit` applies, so that it changes no vector."""
+    if not holds_model(path):
+        raise FormatError(f"{path} holds no output rows: --combined needs a whole cw2v model, not only its vectors")
+    wv = Model.load(path, mmap="r").combined()
+    return wv if limit is None else wv.subset(wv.index_to_key[:limit])
+
+
+def holds_model(path: str) -> bool:
+    if not is_model_file(path):
+        return False
+    with reading_model_file(path, "r") as file:
+        return file.description["kind"] not in ("KeyedVectors", "Phrases")

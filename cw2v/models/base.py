@@ -282,6 +282,17 @@ class Model(ABC):
             frozen = self._state.frozen
             self._state.frozen = np.setdiff1d(frozen, frozen if keys is None else self.wv._rows(keys))
 
+    def combined(self) -> KeyedVectors:
+        """New vectors, each a key's input row plus its centred output row. This needs negative sampling.
+
+        A key that training has not met, such as one that is only pretrained, keeps its vector.
+        """
+        if not self.config.negative:
+            raise ValueError("combined vectors need the output rows of negative sampling, but the model has negative=0")
+        state = self._state
+        state.check(self.vector_size)
+        return state.wv._derived(np.arange(len(state.wv)), state.weights.combined())
+
     def get_latest_training_loss(self) -> float:
         """The loss summed over all examples since the latest training began. See `history` for means."""
         return sum(epoch.loss * epoch.examples for epoch in self.history[self._state.numbers.get("run_start", 0) :])

@@ -33,6 +33,21 @@ class Weights:
         """Each matrix by its name in the model file."""
         return {"vectors": self.inputs.array} | {name: rows[:, : self.size] for name, rows in self.outputs.items()}
 
+    def combined(self) -> Array:
+        """A new matrix: each input row plus its output row, less the mean of the output rows.
+
+        An output row that is still zero, or missing, was never trained. It adds nothing, and is not in the mean.
+        """
+        outputs = self.unpadded().get("output_weights", self.inputs.array[:0])
+        is_trained = np.asarray(outputs.any(axis=1))
+        if not is_trained.any():
+            raise ValueError("combined vectors need output rows: train the model with negative sampling first")
+        mean = (outputs.sum(axis=0, dtype=np.float64) / np.count_nonzero(is_trained)).astype(np.float32)
+        vectors = np.array(self.inputs.array, order="C")
+        for block in row_blocks(*outputs.shape):
+            vectors[block] += (outputs[block] - mean) * is_trained[block, None]
+        return vectors
+
     def add_random_rows(self, count: int, seed: int) -> None:
         """Uniform in [-1 / size, 1 / size)."""
         first_row, vectors = len(self.inputs.array), np.empty((count, self.size), dtype=np.float32)

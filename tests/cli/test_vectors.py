@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cw2v import KeyedVectors
+from cw2v import KeyedVectors, Word2Vec
 
 
 @pytest.fixture(params=["v.cw2v", "v.bin.gz", "v.txt"])
@@ -64,3 +64,24 @@ def test_plots(run, model):
     run("plot", "m", "--loss", "-o", "p.svg")
     assert ">epoch<" in Path("p.svg").read_text()
     assert ".png" in run("plot", "m", "-o", "p.doc", fails=True)
+
+
+@pytest.mark.parametrize("name", ["c.cw2v", "c.bin"])
+@pytest.mark.parametrize("limit", [None, 7])
+def test_convert_writes_combined_vectors(run, model, name, limit):
+    model.save("m")
+    run("convert", "m", "-o", name, "--combined", *(["--limit", limit] if limit else []))
+    written = KeyedVectors.load_any(name)
+    assert written.index_to_key == model.wv.index_to_key[:limit]
+    np.testing.assert_array_equal(written.vectors, model.combined().vectors[:limit])
+
+
+def test_vectors_alone_cannot_be_combined(run, source):
+    assert "not only its vectors" in run("convert", source, "-o", "c", "--combined", fails=True)
+    assert not Path("c").exists()
+
+
+def test_convert_says_why_there_is_nothing_to_combine(run, sentences):
+    Word2Vec(sentences, hs=1, negative=0, epochs=1).save("m")
+    assert "negative=0" in run("convert", "m", "-o", "c", "--combined", fails=True)
+    assert "No such file" in run("convert", "missing", "-o", "c", "--combined", fails=True)
