@@ -115,7 +115,7 @@ class Config(Seeded):
     )
     min_count: int = setting(5, int, "drop keys that occur fewer times than this")
     max_final_vocab: int | None = setting(None, int, "keep at most this many keys, the most frequent", 2)
-    sample: float = setting(1e-3, float, "thin out keys above this frequency (or count, if 1 or more); 0: off")
+    sample: float = setting(1e-3, float, "thin out keys well above this frequency (or count, if 1 or more); 0: off")
     sg: int = setting(0, bool, "1 for skip-gram, 0 for CBOW")
     hs: int = setting(0, bool, "1 for hierarchical softmax; with negative above 0, both are trained")
     negative: int = setting(5, int, "negative samples for each example; 0 turns them off", 0, 100_000)
