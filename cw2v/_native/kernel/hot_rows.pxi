@@ -45,11 +45,11 @@ cdef inline float* row_at(Rows rows, Py_ssize_t row) noexcept nogil:
 
 
 cdef Rows copy_hot_rows(Rows rows, float** spare) noexcept nogil:
-    cdef Py_ssize_t slot, size = rows.hot * rows.stride
+    cdef Py_ssize_t slot, stride = rows.stride, size = rows.hot * rows.stride
     rows.copies = spare[0]
     spare[0] += 2 * size
     for slot in range(rows.hot):
-        memcpy(rows.copies + slot * rows.stride, rows.shared + rows.ids[slot] * rows.stride, rows.stride * sizeof(float))
+        memcpy(rows.copies + slot * stride, rows.shared + rows.ids[slot] * stride, stride * sizeof(float))
     memcpy(rows.copies + size, rows.copies, size * sizeof(float))
     return rows
 
