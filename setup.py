@@ -47,7 +47,7 @@ def extension(name: str, flags: list[str]) -> Extension:
 
 def vector_build(package: str, name: str) -> Extension:
     _, lanes, flags = INSTRUCTION_SETS[name]
-    # Forced inlining makes the tile sizes constants, which puts a tile's accumulators in registers.
+    # Forced inlining makes the loops' lengths constants, which puts their accumulators in registers.
     inline = "-DCYTHON_INLINE=inline __attribute__((always_inline))"
     return extension(f"{package}/{name}", [*flags, f"-DLANES={lanes}", "-ffp-contract=fast", inline])
 

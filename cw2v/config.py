@@ -115,7 +115,9 @@ class Config(Seeded):
     )
     min_count: int = setting(5, int, "drop keys that occur fewer times than this")
     max_final_vocab: int | None = setting(None, int, "keep at most this many keys, the most frequent", 2)
-    sample: float = setting(1e-3, float, "thin out keys well above this frequency (or count, if 1 or more); 0: off")
+    sample: float | None = setting(
+        None, float, "thin out keys well above this frequency (or count, if 1 or more); 0: off (default: chosen)"
+    )
     sg: int = setting(0, bool, "1 for skip-gram, 0 for CBOW")
     hs: int = setting(0, bool, "1 for hierarchical softmax; with negative above 0, both are trained")
     negative: int = setting(5, int, "negative samples for each example; 0 turns them off", 0, 100_000)
@@ -186,4 +188,5 @@ class Node2VecConfig(Config, WalkConfig):
     vector_size: int = redefault("vector_size", 128)
     window: int | str = redefault("window", 10)
     min_count: int = redefault("min_count", 0)
+    sample: float | None = redefault("sample", 1e-3)
     sg: int = redefault("sg", 1)

@@ -67,7 +67,7 @@ def add_settings(parser: Any, settings: type[Settings], only: Iterable[str] = ()
         if name in SWITCHES:
             group.add_argument(flag, action="store_true", default=SUPPRESS, help=rule.help)
             continue
-        text = rule.help if default is None else f"{rule.help} (default: {default})"
+        text = rule.help if default is None else f"{rule.help.partition(' (default')[0]} (default: {default})"
         shape = {bool: "{0,1}", int: "N", float: "X"}.get(rule.kind) or "{" + ",".join(rule.special) + "}"
         bare: dict[str, Any] = {"nargs": "?", "const": 1} if name in MAY_BE_BARE else {}
         group.add_argument(flag, type=number_or_word, default=SUPPRESS, metavar=shape, help=text, **bare)

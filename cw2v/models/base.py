@@ -24,6 +24,7 @@ from cw2v.training.batches import Batches
 from cw2v.training.budget import check_fits
 from cw2v.training.callbacks import Callbacks
 from cw2v.training.checkpoint import Checkpoint
+from cw2v.training.frequencies import sample_for
 from cw2v.training.plan import Epoch, Schedule
 from cw2v.training.run import Run
 from cw2v.training.state import State
@@ -141,6 +142,11 @@ class Model(ABC):
     def epochs(self) -> int:
         """The number of passes, given or chosen."""
         return (self._running or self._schedule(self.config, self.vocabulary, self._state.numbers)).epochs
+
+    @property
+    def sample(self) -> float:
+        """The threshold for thinning out frequent keys, given or chosen."""
+        return sample_for(self.vocabulary.counts, self.config.sample)
 
     @property
     def workers(self) -> int:

@@ -11,9 +11,14 @@ from cw2v.training.tree import Tree
 COMMONEST_BASELINE = 1 / 500  # Of the noise. A commoner key moves too fast within a batch, and gets no baseline.
 
 
-def keep_probabilities(counts: Array, sample: float) -> Array:
+def sample_for(counts: Array, given: float | None) -> float:
+    """A large corpus gains from harder thinning, since its frequent keys still have thousands of examples."""
+    return float(f"{np.clip(1700 / max(1, counts.sum()), 1e-4, 1e-3):.2g}") if given is None else given
+
+
+def keep_probabilities(counts: Array, sample: float | None) -> Array:
     """sqrt(t / f) + t / f, at most 1, for a key of frequency f and the threshold t."""
-    if not sample:
+    if not (sample := sample_for(counts, sample)):
         return np.ones(len(counts))
     # As in gensim, a `sample` of 1 or more is a count, and thinning starts at 6.85 times it.
     threshold = sample * counts.sum() if sample < 1 else int(sample * (3 + np.sqrt(5)) / 2)

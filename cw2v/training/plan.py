@@ -73,7 +73,7 @@ class Cursor:
     totals: Totals = field(default_factory=Totals)
     """Of the present epoch."""
     cut_short: list[tuple[int, int]] = field(default_factory=list)
-    """Batches before `round` that a stop left half done, each with the number of its blocks that are done."""
+    """Batches before `round` that a stop left half done, each with the number of its centres that are done."""
 
     def is_at_end(self, plan: Plan) -> bool:
         return self.epoch >= plan.schedule.epochs
@@ -93,7 +93,7 @@ def from_json(run: dict[str, Any]) -> tuple[Plan, Cursor]:
     places = [cursor.epoch, cursor.round, plan.schedule.first_epoch]
     if not all(isinstance(number, int) for number in sizes + places) or min(sizes) < 1 or min(places) < 0:
         raise ValueError("the position of its run is out of range")
-    for step, blocks in cursor.cut_short:
-        if not isinstance(step + blocks, int) or not (0 <= step < plan.rounds and 0 < blocks < 2**63):
+    for step, done in cursor.cut_short:
+        if not isinstance(step + done, int) or not (0 <= step < plan.rounds and 0 < done < 2**63):
             raise ValueError("an unfinished batch of its run is out of range")
     return plan, cursor

@@ -10,7 +10,7 @@ from cw2v.config import Config
 from cw2v.training.batches import BATCHES_EACH, Batches
 
 HEAVIEST_STEP = 0.0625  # A negative's weight times the first rate. Past it, analogies suffer.
-PAIRS_FOR_WEIGHT = 1700  # For each unit of weight, the (centre, context) pairs that a key needs to average out its noise.
+PAIRS_FOR_WEIGHT = 1700  # The (centre, context) pairs of a key that average out a unit of weight's noise.
 
 
 @dataclass(frozen=True)
