@@ -9,6 +9,7 @@ import numpy as np
 from bench.harness import print_machine, print_table, timed
 from bench.word2vec import EQUAL, MODES
 from cw2v import Corpus, Word2Vec
+from cw2v._native.constants import USES
 from cw2v.training.batches import SHORT_BATCH, batch_length
 from cw2v.training.frequencies import RowFrequencies
 from cw2v.training.plan import Cursor, Plan, Schedule
@@ -21,11 +22,16 @@ THREADS = (2, 8, 64)
 def shared_writes(model: Word2Vec, frequencies: RowFrequencies, tuning: Tuning) -> str:
     """Rows written for each token read, and in brackets the hottest one's. It follows from the counts.
 
-    An input row is written by each window that holds it, and an output row for each pair of a window's words.
+    Skip-gram with negatives writes an input row once, and an output row for each two tokens whose windows hold it.
+    Its negatives count at a weight of 1, which is the most. Otherwise an input row is written by each window that
+    holds it, and in skip-gram a node's row for each pair of a window's words.
     """
     context = model.window + 1
-    for_a_visit = context, *[(context + 1) / 2 if model.sg else 1] * 2
-    fetched = frequencies.visits(tuning.batch_tokens, tuning.noise_uses)
+    if model.sg:
+        for_a_visit = bool(model.negative) + model.hs * context, (context + 2) / 2, (context + 1) / 2
+    else:
+        for_a_visit = context, 1, 1
+    fetched = frequencies.visits(tuning.batch_tokens, USES)
     writes = []
     for visits, in_batch, times, used in zip(
         frequencies.visits(1), fetched, for_a_visit, (1, model.negative, model.hs), strict=True

@@ -261,7 +261,8 @@ def stop_inside_a_batch(monkeypatch):
 @pytest.mark.parametrize("mode", MODES, ids=str)
 def test_a_batch_that_was_cut_short_resumes_to_the_same_bits(path, stop_inside_a_batch, mode):
     basket, train = stop_inside_a_batch
-    settings = {"window": 400, "vector_size": 8, "epochs": 1, "workers": 1, "batch_words": 3000} | mode
+    settings = {"vector_size": 8, "epochs": 1, "workers": 1, "batch_words": 3000} | mode
+    settings["window"] = 400 if mode["sg"] else 3000  # A batch must have the work of three stretches.
     assert train(path, **settings).cut_short
     assert train(path, **settings).cut_short
     resumed, unbroken = Word2Vec(basket, checkpoint=path, resume=True), Word2Vec(basket, **settings)
@@ -272,6 +273,7 @@ def test_a_batch_that_was_cut_short_resumes_to_the_same_bits(path, stop_inside_a
 def test_batches_that_several_workers_left_half_done_are_each_trained_once(path, stop_inside_a_batch):
     basket, train = stop_inside_a_batch
     settings = {"window": "all", "sg": 1, "vector_size": 8, "epochs": 1, "batch_words": 1, "sample": 1e-4}
+    settings["negative"] = 60  # So that even a short batch has more work than one stretch.
     basket *= 4
     assert train(path, workers=3, **settings).cut_short
     resumed = Word2Vec(basket, checkpoint=path, resume=True, workers=1).history[0]
