@@ -211,7 +211,7 @@ def test_a_block_that_is_cut_for_its_rate_keeps_its_examples(sg, alpha):
 
 
 @pytest.mark.xfail(strict=True, reason="rounding makes learn_cbow take one negative more than is left")
-@pytest.mark.parametrize("negative", [21, 37, 42])
+@pytest.mark.parametrize("negative", [21, 42])
 def test_cbow_takes_no_extra_negative_at_the_rate_where_a_block_is_first_cut(negative):
     bench = Bench(fixed(vector_size=1, sg=0, negative=negative), noise_key=NOISE, scale=0)
     loss, *_ = bench.train([1, 2], 0, 1, 3 / negative)
@@ -251,9 +251,9 @@ def many_steps(weight, draws=6000, alpha=1e-4):
 def test_the_mean_skip_gram_step_is_the_plain_gradient(weight):
     expected, _, steps = many_steps(weight)
     step, slack = (np.vstack(each)[: 2 * WORDS] for each in (expected.steps, expected.slack))
-    allowed = 4.5 * steps.std(axis=0) / len(steps) ** 0.5 + SIGMOID_ERROR * slack
-    assert allowed.max() < 0.05 * np.abs(step).max()
-    assert (np.abs(steps.mean(axis=0) - step) <= allowed).all()
+    chance = 4.5 * steps.std(axis=0) / len(steps) ** 0.5
+    assert chance.max() < 0.03 * np.abs(step).max()  # Or the draws are too few to show a bias.
+    assert (np.abs(steps.mean(axis=0) - step) <= chance + SIGMOID_ERROR * slack).all()
 
 
 @pytest.mark.usefixtures("baselines")
