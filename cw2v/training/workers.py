@@ -21,6 +21,8 @@ from cw2v.training.frequencies import RowFrequencies, token_table
 from cw2v.training.plan import Cursor, Plan, Totals
 
 DIVERGED_LOSS = 50.0  # The mean loss of one yes-or-no prediction starts at log(2) = 0.69 and falls.
+# Clipped steps keep the loss finite at any rate. So past this one, it is enough to do worse than guessing.
+HIGH_RATE, GUESSING_LOSS = 0.25, 0.75
 GRACE = 0.3  # Seconds that a stop leaves for the batches under way, before it cuts them short.
 
 logger = logging.getLogger("cw2v")
@@ -117,7 +119,7 @@ class Workers:
             loss, examples, predictions, read, trained, cut_at = self._kernel.train(
                 *batch, *rates, first_seed + step, skip
             )
-            if not loss <= DIVERGED_LOSS * predictions:
+            if not loss <= (GUESSING_LOSS if rates[0] > HIGH_RATE else DIVERGED_LOSS) * predictions:
                 raise diverged(self._schedule.alpha)
             if cut_at:
                 cursor.cut_short.append((step, cut_at))

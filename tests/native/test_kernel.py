@@ -210,7 +210,6 @@ def test_a_block_that_is_cut_for_its_rate_keeps_its_examples(sg, alpha):
     assert loss == pytest.approx(expected.loss, rel=1e-4)
 
 
-@pytest.mark.xfail(strict=True, reason="rounding makes learn_cbow take one negative more than is left")
 @pytest.mark.parametrize("negative", [21, 42])
 def test_cbow_takes_no_extra_negative_at_the_rate_where_a_block_is_first_cut(negative):
     bench = Bench(fixed(vector_size=1, sg=0, negative=negative), noise_key=NOISE, scale=0)

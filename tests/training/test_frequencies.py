@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from cw2v import Word2Vec
-from cw2v.training.frequencies import keep_probabilities
+from cw2v import Node2Vec, Word2Vec
+from cw2v.training.frequencies import keep_probabilities, sample_for
 
 
 def test_a_sample_of_100_keeps_every_token_of_words_that_occur_500_times():
@@ -19,3 +19,19 @@ def test_tokens_are_kept_as_often_as_in_gensim(sample):
     peer.build_vocab_from_freq(counts)
     theirs = [peer.wv.get_vecattr(key, "sample_int") / 2**32 for key in counts]
     np.testing.assert_allclose(keep_probabilities(np.array(list(counts.values())), sample), theirs, atol=1e-9)
+
+
+@pytest.mark.parametrize(("tokens", "sample"), [(0, 1e-3), (10**6, 1e-3), (4 * 10**6, 4.2e-4), (10**9, 1e-4)])
+def test_a_larger_corpus_is_thinned_more_unless_sample_is_given(tokens, sample):
+    counts = np.array([tokens - tokens // 4, tokens // 4])
+    assert sample_for(counts, None) == pytest.approx(sample, rel=0.03)
+    assert [sample_for(counts, given) for given in (0, 0.01)] == [0, 0.01]
+
+
+def test_a_model_trains_with_the_sample_that_it_reports(tmp_path):
+    corpus = np.random.default_rng(0).zipf(1.5, (4000, 1000)) % 500
+    chosen = Word2Vec(corpus, vector_size=2, epochs=1, workers=1)
+    given = Word2Vec(corpus, vector_size=2, epochs=1, workers=1, sample=chosen.sample)
+    np.testing.assert_array_equal(chosen.wv.vectors, given.wv.vectors)
+    chosen.save(tmp_path / "m.cw2v")
+    assert Word2Vec.load(tmp_path / "m.cw2v").sample == given.sample < 1e-3 == Node2Vec().sample

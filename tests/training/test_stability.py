@@ -7,7 +7,6 @@ from samples import MODES, topic_sentences
 import cw2v
 
 LONGER, SHORTER = 1.5, 2.5  # How many times longer or shorter than gensim's our longest vector may be.
-TOO_FEW_STEPS = pytest.mark.xfail(strict=True, reason="a few clipped steps leave the loss below DIVERGED_LOSS")
 
 
 def prose(random, lines, keys=2000):
@@ -68,7 +67,7 @@ def test_prose_with_runs_and_cycles_trains_as_in_gensim(mode, seed):
 
 
 @pytest.mark.parametrize("mode", MODES, ids=str)
-@pytest.mark.parametrize("text", ["prose", "topics", "runs", pytest.param("tiny", marks=TOO_FEW_STEPS)])
+@pytest.mark.parametrize("text", ["prose", "topics", "runs", "tiny"])
 def test_an_absurd_rate_is_an_error(mode, text):
     corpus = {
         "prose": lambda: prose(np.random.default_rng(0), 1000),
@@ -78,3 +77,9 @@ def test_an_absurd_rate_is_an_error(mode, text):
     }[text]()
     with pytest.raises(cw2v.DivergenceError, match="diverged"):
         cw2v.Word2Vec(corpus, alpha=1000, epochs=1, workers=1, **mode)
+
+
+@every_mode
+def test_a_rate_that_does_worse_than_guessing_is_an_error_although_steps_are_clipped(mode):
+    with pytest.raises(cw2v.DivergenceError, match="set alpha well below 3"):
+        cw2v.Word2Vec(prose(np.random.default_rng(0), 3000), alpha=3, epochs=3, workers=1, **mode)

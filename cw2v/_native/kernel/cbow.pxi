@@ -55,7 +55,7 @@ cdef inline void learn_cbow(
         else:
             negatives = min(left, <Py_ssize_t>MOST_NEGATIVES)
             if negatives * alpha > HEAVIEST_BLOCK:
-                negatives = <int>(1 + HEAVIEST_BLOCK / alpha)
+                negatives = min(negatives, <int>(1 + HEAVIEST_BLOCK / alpha))
             block.rows[0], block.weights[0][0] = target, 1
             take_negatives(batch, first, negatives)
             for j in range(first, first + negatives):
