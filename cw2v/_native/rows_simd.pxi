@@ -71,7 +71,7 @@ cdef inline void step_columns(Step step, int m, vec* squares, Py_ssize_t at, int
         for i in range(m):
             to_output[i], to_input[i] = splat(step.output_steps[i * GAP + j]), splat(step.input_steps[i * GAP + j])
         for k in range(n):
-            if k * LANES % LINE == 0:
+            if (n - 1 - k) * LANES % LINE == 0:
                 prefetch(coming + k * LANES)
             output = in_register(load(row + k * LANES))
             for i in range(m):

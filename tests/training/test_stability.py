@@ -79,7 +79,7 @@ def test_an_absurd_rate_is_an_error(mode, text):
         cw2v.Word2Vec(corpus, alpha=1000, epochs=1, workers=1, **mode)
 
 
-@every_mode
+@pytest.mark.parametrize("mode", MODES, ids=str)
 def test_a_rate_that_does_worse_than_guessing_is_an_error_although_steps_are_clipped(mode):
     with pytest.raises(cw2v.DivergenceError, match="set alpha well below 3"):
         cw2v.Word2Vec(prose(np.random.default_rng(0), 3000), alpha=3, epochs=3, workers=1, **mode)

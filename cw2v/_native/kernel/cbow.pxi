@@ -29,7 +29,7 @@ cdef inline void learn_context(Batch* batch, Window window, float** context, flo
     cdef Py_ssize_t words = window.high - window.low, size = batch.settings.size
     cdef float part = <float>1 / words, scale = 1 if batch.settings.cbow_mean else part, damping, clip
     cdef float sums[4]
-    sum_rows(batch.hidden[0], context, words, part / scale, size)
+    sum_rows(batch.hidden[0], context, words, part if batch.settings.cbow_mean else 1, size)
     if words > WIDE:
         dot_and_square(batch.hidden[0], batch.hidden[0], size, sums)
         damping = max(1.0, sums[1] / <float>MOST_SQUARED_LENGTH)
