@@ -7,6 +7,7 @@ cdef extern from "simd.h" nogil:
     vec in_register(vec value)
     float* opaque(const float* address)
     void store_sums(float* out, vec a, vec b, vec c, vec d)
+    vec load_sums(const float* sums)
     vec magnitude(vec x)
     vec times_sign(vec x, vec sign)
     vec at_most(vec x, vec limit)

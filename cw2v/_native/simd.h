@@ -38,6 +38,10 @@ typedef float unaligned_vec __attribute__((vector_size(4 * LANES), aligned(4)));
 typedef float quad __attribute__((vector_size(16), aligned(4)));
 typedef int lane_indices __attribute__((vector_size(4 * LANES)));
 
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
 #define load(address) ((vec)(*(const unaligned_vec *)(address)))
 #define store(address, value) (*(unaligned_vec *)(address) = (value))
 #define splat(x) ((float)(x) - (vec){0})
@@ -81,6 +85,18 @@ static inline void store_sums(float *out, vec a, vec b, vec c, vec d) {
     *(quad *)out = total;
 }
 
+/* As `load`, for what store_sums has just written: one wide load would have to wait for the narrow stores. */
+static inline vec load_sums(const float *sums) {
+#if LANES == 16 && defined(__AVX512F__)
+    __m512 whole = _mm512_insertf32x4(_mm512_castps128_ps512(_mm_loadu_ps(sums)), _mm_loadu_ps(sums + 4), 1);
+    return (vec)_mm512_insertf32x4(_mm512_insertf32x4(whole, _mm_loadu_ps(sums + 8), 2), _mm_loadu_ps(sums + 12), 3);
+#elif LANES == 8 && defined(__AVX2__)
+    return (vec)_mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps(sums)), _mm_loadu_ps(sums + 4), 1);
+#else
+    return load(sums);
+#endif
+}
+
 static inline vec magnitude(vec x) { return (vec)((lane_indices)x & 0x7FFFFFFF); }
 
 /* x, negated where `sign` is negative. */
@@ -113,6 +129,7 @@ typedef float vec;
 #define store(address, value) (*(address) = (value))
 #define splat(x) ((float)(x))
 #define store_sums(out, a, b, c, d) ((out)[0] = (a), (out)[1] = (b), (out)[2] = (c), (out)[3] = (d))
+#define load_sums load
 #define magnitude(x) fabsf(x)
 #define times_sign(x, sign) ((x) * copysignf(1, sign))
 #define at_most(x, limit) ((x) < (limit) ? (x) : (limit))

@@ -11,7 +11,9 @@
 
 from libc.math cimport exp, log1p, sqrtf
 
-from cw2v._native.lanes cimport LANES, at_most, load, look_up, magnitude, splat, store, store_sums, times_sign, vec
+from cw2v._native.lanes cimport (
+    LANES, at_most, load, load_sums, look_up, magnitude, splat, store, store_sums, times_sign, vec
+)
 from cw2v._native.prefetch cimport prefetch_row
 from cw2v._native.step cimport GAP, Step
 
@@ -98,7 +100,7 @@ cdef inline float learn(
     for i in range(m):
         j = 0
         while j < block.count:
-            score, weight = load(scratch + i * GAP + j), load(block.weights[i] + j)
+            score, weight = load_sums(scratch + i * GAP + j), load(block.weights[i] + j)
             mass, signed = magnitude(weight), weight * score
             place = at_most(magnitude(score) * splat(<float>SLOTS / <float>TABLE_END), splat(<float>SLOTS - 1e-5))
             # max(w, 0) = (w + |w|) / 2, and sigmoid(s) = 1/2 + sign(s) (1/2 - sigmoid(-|s|)).

@@ -84,4 +84,4 @@ cdef inline void take_negatives(Batch* batch, int place, int count) noexcept nog
     batch.taken += count
     batch.turn += 1
     first = <size_t>batch.taken // USES - <size_t>batch.turn % USES * LAG
-    memcpy(batch.block.coming + batch.block.queued, batch.noise + first, 16 * sizeof(float*))  # The next, if there is room.
+    memcpy(batch.block.coming + batch.block.queued, batch.noise + first, 16 * sizeof(float*))  # The next block.
