@@ -228,7 +228,8 @@ class Model(ABC):
         if not self._group.agree(config.binding()):
             raise ValueError("the ranks have different settings: make the same call on each")
         chosen_kernel()
-        resumed = checkpoint.resumed_state(self._state, self.config, given)
+        settings = checkpoint.completed(self.config)
+        resumed = checkpoint.resumed_state(self._state, settings, given)
         state = resumed or self._state
         state.check(self.vector_size)
         earlier_epochs = checkpoint.plan.schedule.first_epoch if resumed else len(state.history)
@@ -237,10 +238,10 @@ class Model(ABC):
         numbers = state.numbers | ({} if vocabulary is known else dataset.numbers) | {"run_start": earlier_epochs}
         check_fits(state, vocabulary.counts, config, self._group, is_watched)
         run_type = Run if self._group.size == 1 else RankRun
-        run = run_type(state, self.config, dataset.batches(vocabulary), checkpoint, self._group)
+        run = run_type(state, settings, dataset.batches(vocabulary), checkpoint, self._group)
         run.prepare(self._schedule(config, vocabulary, numbers), frozen, vocabulary.counts, self.workers)
         state.admit(vocabulary, dataset.steps, numbers, self.seed)
-        self._state = state
+        vars(self).update(_state=state, config=settings)
         return run
 
     def _count(self, data: Any, decoding: Decoding, is_update: bool) -> Dataset:

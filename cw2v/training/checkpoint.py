@@ -79,6 +79,11 @@ class Checkpoint:
         if self.path and not self.is_automatic:
             check_apart(self.path, named_paths(data))
 
+    def completed(self, config: Config) -> Config:
+        """If `sample` is left to be chosen, a resumed run goes on with the one that it began with."""
+        is_open = self.saved and config.sample is None
+        return config.changed(sample=self.saved["config"].get("sample")) if is_open else config
+
     def resumed_state(self, state: State, config: Config, given: dict[str, Any]) -> State | None:
         """The model to go on with, unless the present one, its settings or the `given` schedule contradict it."""
         if not self.saved or self.path is None:

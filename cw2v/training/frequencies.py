@@ -8,12 +8,20 @@ from cw2v._util.arrays import Array
 from cw2v.config import Config
 from cw2v.training.tree import Tree
 
+USUAL_SAMPLE = 1e-3
 COMMONEST_BASELINE = 1 / 500  # Of the noise. A commoner key moves too fast within a batch, and gets no baseline.
 
 
 def sample_for(counts: Array, given: float | None) -> float:
-    """A large corpus gains from harder thinning, since its frequent keys still have thousands of examples."""
-    return float(f"{np.clip(1700 / max(1, counts.sum()), 1e-4, 1e-3):.2g}") if given is None else given
+    """A large corpus gains from harder thinning, but only of keys that stand out, and if they are not most of it."""
+    if given is not None:
+        return given
+    lowest = max(1700 / max(1, counts.sum()), 5 / max(1, int(np.count_nonzero(counts))), 1e-4)
+    if lowest >= USUAL_SAMPLE:
+        return USUAL_SAMPLE
+    chosen = float(f"{lowest:.2g}")
+    kept, usual = (keep_probabilities(counts, sample) @ counts for sample in (chosen, USUAL_SAMPLE))
+    return chosen if kept >= 0.6 * usual else USUAL_SAMPLE
 
 
 def keep_probabilities(counts: Array, sample: float | None) -> Array:

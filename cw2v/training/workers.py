@@ -22,7 +22,7 @@ from cw2v.training.plan import Cursor, Plan, Totals
 
 DIVERGED_LOSS = 50.0  # The mean loss of one yes-or-no prediction starts at log(2) = 0.69 and falls.
 # Clipped steps keep the loss finite at any rate. So past this one, it is enough to do worse than guessing.
-HIGH_RATE, GUESSING_LOSS = 0.25, 0.75
+HIGH_RATE, GUESSING_LOSS = 0.5, 0.75
 GRACE = 0.3  # Seconds that a stop leaves for the batches under way, before it cuts them short.
 
 logger = logging.getLogger("cw2v")

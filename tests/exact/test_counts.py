@@ -108,8 +108,7 @@ def test_the_fast_trainer_approaches_the_optimum_that_the_counts_predict():
     )
 
     pairs, noise = counts.matrix.to_array(), counts.word_counts**0.75 / (counts.word_counts**0.75).sum()
-    # A word is never drawn against itself, so the pairs in which it is the target bring it no negatives.
-    optimum = np.log(pairs / ((pairs.sum(axis=1, keepdims=True) - pairs) * negative * noise))
+    optimum = np.log(pairs / (pairs.sum(axis=1, keepdims=True) * negative * noise))
     rows = [model.vocabulary.index(word) for word in counts.words]
     scores = model.wv.vectors[rows] @ model._state.weights.outputs["output_weights"][rows].T
     assert np.ptp(optimum) > 1
