@@ -273,7 +273,7 @@ def test_a_batch_that_was_cut_short_resumes_to_the_same_bits(path, stop_inside_a
 def test_batches_that_several_workers_left_half_done_are_each_trained_once(path, stop_inside_a_batch):
     basket, train = stop_inside_a_batch
     settings = {"window": "all", "sg": 1, "vector_size": 8, "epochs": 1, "batch_words": 1, "sample": 1e-4}
-    settings["negative"] = 60  # So that even a short batch has more work than one stretch.
+    settings["negative"] = 150  # So that a batch has more work than one stretch, even if subsampling keeps little.
     basket *= 4
     assert train(path, workers=3, **settings).cut_short
     resumed = Word2Vec(basket, checkpoint=path, resume=True, workers=1).history[0]
