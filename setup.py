@@ -52,7 +52,8 @@ def vector_build(package: str, name: str) -> Extension:
     return extension(f"{package}/{name}", [*flags, f"-DLANES={lanes}", "-ffp-contract=fast", inline])
 
 
-extensions = [extension(path.stem, []) for path in sorted(NATIVE.glob("*.pyx"))]
+FLAGS = {"deltas": ["-DLANES=4"]} if instruction_sets() else {}  # Every x86-64 and Arm CPU has four lanes.
+extensions = [extension(path.stem, FLAGS.get(path.stem, [])) for path in sorted(NATIVE.glob("*.pyx"))]
 for package in ("kernel", "scan"):
     extensions += [extension(f"{package}/blas", []), *(vector_build(package, name) for name in instruction_sets())]
 

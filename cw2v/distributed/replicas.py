@@ -8,14 +8,13 @@ import math
 
 import numpy as np
 
-from cw2v._native.deltas import apply_deltas, take_deltas
+from cw2v._native.deltas import AXES, WIDTH, apply_deltas, take_deltas
 from cw2v._util.arrays import Array, row_blocks
 from cw2v.config import Config
 from cw2v.distributed.ranks import Ranks
 
 DRIFT = 4  # Between merges of a row: the rate times its examples on all ranks, times log2(ranks).
 OWN_STEP = 0.7  # Added to a visit's examples, so that CBOW, which has just one, does not wait too long.
-AXES = 6
 SAMPLE = 128  # Rows from which each rank estimates curvature.
 SLOPE = 0.15  # About the mean slope of the sigmoid at a prediction.
 STABLE = 8  # The rate times a row's squared length, past which steps against that row overshoot.
@@ -51,30 +50,39 @@ class Curvature:
         `in_step` multiplies the curvature along the axes, where many rows make the same correction at once.
         """
         self._others, self._size, self._in_step = others, size, in_step
-        self.axes = np.eye(min(AXES, size), size, dtype=np.float32)
+        self._used = slice(min(AXES, size)), slice(size)
+        self.axes = np.zeros((AXES, others[0][0].base.shape[1]), dtype=np.float32)
+        np.fill_diagonal(self.axes[self._used], 1)
 
     def follow(self, ranks: Ranks) -> Array:
-        """Turn `axes` by a step of subspace iteration. Returns the curvature along each, and then across them."""
+        """Turn `axes` by a step of subspace iteration. Returns the curvature along each, and then across them.
+
+        It turns fast: following it in every fourth merge alone cost eight ranks five points of analogies.
+        """
         rows = np.concatenate([each.weights[each.typical_rows, : self._size] * met**0.5 for each, met in self._others])
-        sums = np.append((self.axes @ rows.T @ rows).ravel(), [np.einsum("ij,ij", rows, rows)]).astype(float)
+        axes = self.axes[self._used]
+        sums = np.concatenate([(axes @ rows.T @ rows).ravel(), [np.einsum("ij,ij", rows, rows)]], dtype=float)
         ranks.add_up(sums)
         sums *= SLOPE / (SAMPLE * ranks.size)
-        axes, lengths = np.linalg.qr(sums[:-1].reshape(self.axes.shape).T)
-        self.axes, along = np.ascontiguousarray(axes.T, dtype=np.float32), np.abs(lengths.diagonal())
-        return np.append(along * self._in_step, [max(0, sums[-1] - along.sum()) / max(1, self._size - len(along))])
+        turned, lengths = np.linalg.qr(sums[:-1].reshape(axes.shape).T)
+        axes[:], along = turned.T, np.abs(lengths.diagonal())
+        curvatures = np.full(AXES + 1, max(0, sums[-1] - along.sum()) / max(1, self._size - len(along)))
+        curvatures[: len(along)] = along * self._in_step
+        return curvatures
 
 
 class Replicas:
     def __init__(self, ranks: Ranks, config: Config, matrices: list[tuple[Array, Array]]) -> None:
         """`matrices` pairs each matrix, the input one first, with the visits to its rows in a round."""
-        self._ranks, size = ranks, config.vector_size
+        self._ranks, size = ranks, -(-config.vector_size // WIDTH) * WIDTH  # With some of the zeros that pad each row.
         inputs, *outputs = (Replica(weights, size, visits, ranks) for weights, visits in matrices)
         met = [(each, float(each.total_visits / inputs.total_visits)) for each in outputs]
         # In CBOW all of a context's rows take the whole correction, and their sum is that many times as long.
         context = 1 if config.sg else min(config.radius + 1, 16)
-        self._replicas = [(inputs, Curvature(met, size, context))]
+        self._replicas = [(inputs, Curvature(met, config.vector_size, context))]
         self._replicas += [
-            (each, Curvature([(inputs, 1)], size, 1 if config.cbow_mean else context**2)) for each in outputs
+            (each, Curvature([(inputs, 1)], config.vector_size, 1 if config.cbow_mean else context**2))
+            for each in outputs
         ]
         self._message = np.empty((max(1, MESSAGE // size), size), dtype=np.float32)
         self._clock = 0.0  # The sum of the rounds' rates.
