@@ -8,6 +8,7 @@ import argparse
 import json
 import re
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from bench import jobs, node2vec
@@ -15,7 +16,10 @@ from bench.cases import Bench, Case
 from bench.harness import Results, print_machine, print_table, run_cw2v, run_function
 
 
-def run_peer(case: Case, job: list, options: argparse.Namespace) -> dict | None:
+def run_peer(case: Case, job: list, command: list, options: argparse.Namespace) -> dict | None:
+    if options.other:
+        in_python = run_function(jobs.run, "cw2v", *job, python=options.other)
+        return in_python | {"process": run_cw2v(*command, python=options.other)["process"]}
     if case.peer == "gensim":
         return run_function(jobs.run, "gensim", *job)
     if case.peer == "pecanpy" and options.peer_python:
@@ -29,7 +33,7 @@ def run_peer(case: Case, job: list, options: argparse.Namespace) -> dict | None:
 def measure(case: Case, options: argparse.Namespace) -> dict:
     results, (job, command) = Results(), case.prepare()
     for _ in range(options.repeats):
-        if not options.alone and (peer := run_peer(case, job, options)):
+        if not options.alone and (peer := run_peer(case, job, command, options)):
             results.add(case.name, "peer", {"python": peer["python"], "command": peer["process"]})
         ours = {"python": run_function(jobs.run, "cw2v", *job)["python"], "command": run_cw2v(*command)["process"]}
         if case.on_one_thread:
@@ -47,7 +51,7 @@ def row(case: Case, times: dict) -> list[str]:
     for interface, target in [("python", case.python_target), ("command", case.command_target)]:
         peer, verdict = times.get(f"peer {interface}"), ""
         if peer:
-            verdict = f"{ratio(times, interface):.1f}" + (
+            verdict = f"{ratio(times, interface):.2f}" + (
                 f" (< {target})" if ratio(times, interface) < (target or 0) else ""
             )
         cells += [f"{peer:.3g}" if peer else "", f"{times[f'cw2v {interface}']:.3g}", verdict]
@@ -82,6 +86,7 @@ def main() -> None:
     parser.add_argument("--only", default="", metavar="REGEX", help="the cases whose names match")
     parser.add_argument("--alone", action="store_true", help="without the peers, for tuning")
     parser.add_argument("--peer-python", help="has pecanpy installed")
+    parser.add_argument("--other", metavar="PYTHON", help="has another cw2v installed, to be the peer in every case")
     parser.add_argument("--record", type=Path, help="a JSON file of times, in which these cases are replaced")
     parser.add_argument("--chart", type=Path, help="a picture to write")
     options = parser.parse_args()
@@ -91,6 +96,8 @@ def main() -> None:
         paths = options.corpus.resolve(), options.eval.resolve(), Path(folder)
         cases = {case.name: case for case in Bench(*paths, options.tokens, options.epochs, options.workers).cases()}
         for name in filter(re.compile(options.only).search, cases):
+            if options.other:
+                cases[name] = replace(cases[name], python_target=1, command_target=1, on_one_thread=None)
             measured[name] = measure(cases[name], options)
             if options.record:
                 options.record.write_text(json.dumps(measured))

@@ -61,8 +61,8 @@ def as_flags(settings: dict) -> list[str]:
     return [f"--{name.replace('_', '-')}={value}" for name, value in settings.items()]
 
 
-def run_cw2v(*arguments) -> dict:
-    return run_command([sys.executable, "-m", "cw2v", *map(str, arguments)])[0]
+def run_cw2v(*arguments, python: str = sys.executable) -> dict:
+    return run_command([python, "-P", "-m", "cw2v", *map(str, arguments)])[0]
 
 
 def timed(function: Callable, *arguments, **keywords) -> tuple[float, object]:

@@ -8,12 +8,23 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
 from bench import inputs
-from bench.harness import ROOT, as_flags, print_machine, print_table, run_command, run_cw2v, run_function, speed_row
+from bench.harness import (
+    ROOT,
+    Results,
+    as_flags,
+    print_machine,
+    print_table,
+    run_command,
+    run_cw2v,
+    run_function,
+    speed_row,
+)
 from bench.word2vec import EQUAL, MODES, SCORES, score, train
 
 TIME_TARGET, PRIVATE_MB_TARGET = 11, 500  # For ten times the corpus.
@@ -165,17 +176,18 @@ def train_on_ranks(corpus: str, settings: dict, output: str) -> dict | None:
 
 def ranks(options: argparse.Namespace, folder: Path) -> None:
     """One thread on each rank. Only as many ranks as there are cores can be faster."""
-    for mode in options.modes:
-        settings, rows = EQUAL | MODES[mode] | {"epochs": 5, "workers": 1, "alpha": options.alpha}, []
-        for count in options.ranks:
-            launcher = ["mpiexec", "-n", str(count)]
-            run = run_function(train_on_ranks, options.corpus, settings, folder / "model", launcher=launcher)
-            scores = run_function(score, "cw2v", folder / "model", options.eval.resolve())
-            sent = [run["merges"], f"{run['sent'] / max(1, run['merges']) / 1e6:.2f}"]
-            rows.append([count, f"{run['training']:.1f}", f"{run['process']:.1f}", *sent])
-            rows[-1] += [f"{scores[name]:.1f}" for name in SCORES]
-            print(" ", mode, *rows[-1], file=sys.stderr)
-        print_table([f"{mode}, ranks", "training s", "process s", "merges", "MB a merge", *SCORES], rows)
+    results, rows = Results(), []
+    for seed, mode, count in product(range(1, options.repeats + 1), options.modes, options.ranks):
+        settings = EQUAL | MODES[mode] | {"epochs": 5, "workers": 1, "alpha": options.alpha, "seed": seed}
+        launcher = ["mpiexec", "-n", str(count)]
+        run = run_function(train_on_ranks, options.corpus, settings, folder / "model", launcher=launcher)
+        results.add(mode, count, run_function(score, "cw2v", folder / "model", options.eval.resolve()) | run)
+    for mode, count in product(options.modes, options.ranks):
+        seconds, merges, sent = (results.median(mode, count, name) for name in ("training", "merges", "sent"))
+        gain = results.median(mode, options.ranks[0], "training") / seconds
+        rows.append([mode, count, f"{seconds:.1f}", f"{gain:.2f}", f"{sent / max(1, merges) / 1e6:.2f}"])
+        rows[-1] += [f"{results.mean(mode, count, name):.1f}" for name in SCORES]
+    print_table(["", "ranks", "training s", "gain", "MB a merge", *SCORES], rows)
     print(f"\ntargets: scores within {QUALITY_TARGET} of one rank's; two ranks {RANK_SPEED_TARGET} times as fast")
 
 
@@ -190,6 +202,7 @@ def main() -> None:
     parser.add_argument("--ranks", nargs="+", type=int, default=[1, 2, 4, 8])
     parser.add_argument("--modes", nargs="+", choices=MODES, default=["sg", "cbow"])
     parser.add_argument("--alpha", type=float, default=0.05)
+    parser.add_argument("--repeats", type=int, default=3, help="of the ranks, each with its own seed")
     options = parser.parse_args()
     print_machine()
     for name in options.checks:
