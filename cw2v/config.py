@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 WIDEST = 1_000_000_000
+USUAL_SAMPLE = 1e-3
 RENAMED = {"size": "vector_size", "iter": "epochs", "dimensions": "vector_size"}
 
 # gensim settings that have no effect at these values, and what to do in place of any other value.
@@ -188,5 +189,5 @@ class Node2VecConfig(Config, WalkConfig):
     vector_size: int = redefault("vector_size", 128)
     window: int | str = redefault("window", 10)
     min_count: int = redefault("min_count", 0)
-    sample: float | None = redefault("sample", 1e-3)
+    sample: float | None = redefault("sample", USUAL_SAMPLE)
     sg: int = redefault("sg", 1)

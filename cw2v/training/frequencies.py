@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from cw2v._util.arrays import Array
-from cw2v.config import Config
+from cw2v.config import USUAL_SAMPLE, Config
 from cw2v.training.tree import Tree
 
-USUAL_SAMPLE = 1e-3
 COMMONEST_BASELINE = 1 / 500  # Of the noise. A commoner key moves too fast within a batch, and gets no baseline.
 
 

@@ -45,9 +45,11 @@ class Run:
         plan, self.cursor = self.checkpoint.start(plan, self.batches.fingerprint) or (plan, Cursor())
         count, schedule = self._count_batches(plan), plan.schedule
         threads = thread_limit(threads, count, schedule.epochs)
-        kept = float(keep_probabilities(counts, self.config.sample) @ counts / counts.sum())
-        pairs = self._tokens * kept * schedule.epochs * mean_contexts(self.batches, count, kept, self.config)
-        weight = negative_weight(self.config, schedule.alpha, pairs / np.count_nonzero(counts))
+        weight = 1.0
+        if self.config.sg and self.config.negative:
+            kept = float(keep_probabilities(counts, self.config.sample) @ counts / counts.sum())
+            pairs = self._tokens * kept * schedule.epochs * mean_contexts(self.batches, count, kept, self.config)
+            weight = negative_weight(self.config, schedule.alpha, pairs / np.count_nonzero(counts))
         tuning = Tuning(weight, self.batches.tokens / count if threads > 1 else 0, threads)
         self.plan = replace(plan, batches=count, tuning=tuning)
 

@@ -36,7 +36,7 @@ cdef struct Batch:
     float scratch[6 * GAP]
     Block block
     float* changes[2]
-    float* hidden[2]
+    float* hidden
     float* spare  # Rows for copies of frozen ones.
     Settings settings
     uint64_t random

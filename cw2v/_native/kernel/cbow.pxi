@@ -29,13 +29,13 @@ cdef inline void learn_context(Batch* batch, Window window, float** context, flo
     cdef Py_ssize_t words = window.high - window.low, size = batch.settings.size
     cdef float part = <float>1 / words, scale = 1 if batch.settings.cbow_mean else part, damping, clip
     cdef float sums[4]
-    sum_rows(batch.hidden[0], context, words, part if batch.settings.cbow_mean else 1, size)
+    sum_rows(batch.hidden, context, words, part if batch.settings.cbow_mean else 1, size)
     if words > WIDE:
-        dot_and_square(batch.hidden[0], batch.hidden[0], size, sums)
+        dot_and_square(batch.hidden, batch.hidden, size, sums)
         damping = max(1.0, sums[1] / <float>MOST_SQUARED_LENGTH)
         alpha /= damping
         scale *= damping / max(1.0, mean_repeats(batch.rows + window.low, words + 1) / <float>MOST_REPEATS)
-    batch.loss += learn(batch.hidden, 1, &batch.block, alpha, NULL, NULL, size, batch.scratch, batch.changes, &clip)
+    batch.loss += learn(&batch.hidden, 1, &batch.block, alpha, NULL, NULL, size, batch.scratch, batch.changes, &clip)
     batch.work += batch.block.count + words
     spread_change(context, words, batch.changes[0], scale * clip, size)
 

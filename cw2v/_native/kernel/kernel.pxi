@@ -23,6 +23,7 @@ cdef enum:
     REACH = 8    # A batch looks this many windows beyond its ends, since subsampling thins them.
     MARGIN = 16  # Tokens past the last, which prefetching and whole-line copies may read.
     STRETCH = 1 << 26  # Floats of work, some milliseconds, after which a batch can be stopped and later resumed.
+    OWN_ROWS = 4       # Of a batch: two changes, the noise's mean and CBOW's input.
     ROW_COST = 64      # What a row costs beside its floats.
 
 
@@ -167,7 +168,7 @@ cdef class Kernel:
     cdef void* allocate(self, Batch** result, Py_ssize_t tokens) except NULL nogil:
         """One allocation for a batch and all its arrays, widest items first. It copies the hot rows."""
         cdef Py_ssize_t i, stride = self.settings.stride
-        cdef Py_ssize_t rows = 5 + 2 * (self.input_rows.hot + self.output_rows.hot + self.node_rows.hot)
+        cdef Py_ssize_t rows = OWN_ROWS + 2 * (self.input_rows.hot + self.output_rows.hot + self.node_rows.hot)
         tokens += MARGIN
         rows += tokens if self.any_frozen else 0
         cdef void* memory = malloc(
@@ -177,7 +178,7 @@ cdef class Kernel:
                 raise MemoryError("no memory for a batch")
         cdef float* spare = <float*>((<uintptr_t>memory + 63) // 64 * 64)
         cdef Batch* batch = <Batch*>(spare + rows * stride)
-        memset(spare, 0, 5 * stride * sizeof(float))
+        memset(spare, 0, OWN_ROWS * stride * sizeof(float))
         memset(batch, 0, sizeof(Batch))
         batch.settings = self.settings
         batch.inputs = <float**>(batch + 1)
@@ -185,9 +186,9 @@ cdef class Kernel:
         batch.rows = <uint32_t*>(batch.outputs + tokens)
         batch.sentences = batch.rows + tokens
         batch.sentences[0] = 0
-        batch.changes[0], batch.changes[1], batch.mean = spare, spare + stride, spare + 2 * stride
-        batch.hidden[0], batch.hidden[1] = spare + 3 * stride, spare + 4 * stride
-        spare += 5 * stride
+        batch.changes[0], batch.changes[1] = spare, spare + stride
+        batch.mean, batch.hidden = spare + 2 * stride, spare + 3 * stride
+        spare += OWN_ROWS * stride
         for i in range(2 * GAP):
             batch.block.coming[i] = batch.mean
         batch.input_rows = copy_hot_rows(self.input_rows, &spare)
