@@ -7,6 +7,7 @@ the peer's script as a whole process.
 import argparse
 import json
 import re
+import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -94,7 +95,8 @@ def main() -> None:
     measured = json.loads(options.record.read_text()) if options.record and options.record.exists() else {}
     with tempfile.TemporaryDirectory() as folder:
         paths = options.corpus.resolve(), options.eval.resolve(), Path(folder)
-        cases = {case.name: case for case in Bench(*paths, options.tokens, options.epochs, options.workers).cases()}
+        bench = Bench(*paths, options.tokens, options.epochs, options.workers, options.other or sys.executable)
+        cases = {case.name: case for case in bench.cases()}
         for name in filter(re.compile(options.only).search, cases):
             if options.other:
                 cases[name] = replace(cases[name], python_target=1, command_target=1, on_one_thread=None)

@@ -1,5 +1,6 @@
 """What `python -m bench` times, and the targets."""
 
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
@@ -35,6 +36,8 @@ class Bench:
     tokens: int
     epochs: int
     workers: int
+    oldest_python: str
+    """It saves the models that both sides open."""
 
     def text(self, tokens: int, shape: str = "plain") -> Path:
         return inputs.text(self.corpus, self.folder, tokens, shape)
@@ -79,7 +82,8 @@ class Bench:
             stem = folder / f"{size} {kind}"
             for library in ("gensim", "cw2v"):
                 if kind == "model":
-                    run_function(jobs.run, library, "keep_model", self.text(tokens), stem, settings)
+                    python = self.oldest_python if library == "cw2v" else sys.executable
+                    run_function(jobs.run, library, "keep_model", self.text(tokens), stem, settings, python=python)
                 else:
                     run_function(jobs.run, library, "keep_vectors", inputs.vectors(folder, rows, ".bin"), stem)
             return stem
