@@ -1,4 +1,4 @@
-"""Times phrases, tokenizing and a table of events beside gensim, and scores an update."""
+"""Times phrases, tokenizing and a table of events beside gensim."""
 
 import argparse
 import importlib
@@ -8,7 +8,6 @@ from pathlib import Path
 
 from bench import inputs, jobs
 from bench.harness import Results, print_machine, print_table, run_function, speed_row, timed
-from bench.word2vec import MODES, SCORES, score
 
 # Times gensim's speed.
 TARGETS = {"phrases, file": 15, "phrases, lists": 15, "tokenize": 5, "events": 10}
@@ -73,23 +72,9 @@ def events(library: str, path: str, held_out: str) -> dict:
     }
 
 
-def update(corpus: str, mode: str, folder: str, evaluation: str) -> dict:
-    import cw2v
-
-    with open(corpus, encoding="utf-8") as lines:
-        sentences = [line.split() for line in lines]
-    model, scores = cw2v.Word2Vec(epochs=5, **MODES[mode]), {}
-    for name, half in [("first half", sentences[: len(sentences) // 2]), ("updated", sentences[len(sentences) // 2 :])]:
-        model.update(half)
-        model.save(f"{folder}/model")
-        scores[name] = [f"{value:.1f}" for value in score("cw2v", f"{folder}/model", evaluation).values()]
-    return scores
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="an uncompressed file of lower-case English, a sentence a line")
-    parser.add_argument("--eval", type=Path, help="as for bench.word2vec; adds the update")
     parser.add_argument("--events", type=int, default=10_000_000)
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
@@ -112,9 +97,6 @@ def main() -> None:
                 len(set(both("digest"))) == 1, *both("hit rate")
             )
         )
-        for mode in ("cbow", "cbow-hs") if options.eval else ():
-            scores = run_function(update, corpus, mode, folder, options.eval.resolve())
-            print_table([mode, *SCORES], [[name, *scores[name]] for name in ("first half", "updated")])
 
 
 if __name__ == "__main__":

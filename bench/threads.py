@@ -67,7 +67,8 @@ def main() -> None:
         model = Word2Vec(**EQUAL | MODES[mode], epochs=1, workers=1)
         model.build_vocab(corpus)
         model.train()
-        frequencies = RowFrequencies.expected(model.vocabulary.counts, model.config, model._state.weights.tree)
+        counts = model.vocabulary.counts
+        frequencies = RowFrequencies.expected(counts, counts, model.config, model._state.weights.tree)
         lengths = {threads: batch_length(model.config, options.tokens, 5, threads) for threads in THREADS}
         tunings = [Tuning(), *(Tuning(batch_tokens=n, threads=threads) for threads, n in lengths.items())]
         batch, held = (

@@ -119,7 +119,7 @@ class Config(Seeded):
     sample: float | None = setting(
         None, float, "thin out keys well above this frequency (or count, if 1 or more); 0: off (default: chosen)"
     )
-    sg: int = setting(0, bool, "1 for skip-gram, 0 for CBOW")
+    sg: int | None = setting(None, bool, "1 for skip-gram, 0 for CBOW (default: 1 for events and baskets, else 0)")
     hs: int = setting(0, bool, "1 for hierarchical softmax; with negative above 0, both are trained")
     negative: int = setting(5, int, "negative samples for each example; 0 turns them off", 0, 100_000)
     ns_exponent: float = setting(0.75, float, "draw negatives in proportion to count to this power", -100, 100)
@@ -128,6 +128,7 @@ class Config(Seeded):
     alpha: float | None = setting(None, float, "the first learning rate (default: chosen from the data)", 1e-12)
     min_alpha: float = setting(1e-4, float, "the last learning rate")
     epochs: int | None = setting(None, int, "passes over the data (default: chosen from its size)", 1)
+    inertia: float = setting(1.0, float, "how firmly old data holds a key against new; 0: not at all", 0, 1_000_000)
     workers: int | None = setting(None, int, "threads (default: all usable CPUs)", 1, 4096, special=(-1,))
     batch_words: int | None = setting(None, int, "tokens in a batch, held to about 4,000-40,000 (default: chosen)", 1)
     compute_loss: int = setting(1, bool, "accepted from gensim; the loss is always computed")
@@ -136,6 +137,10 @@ class Config(Seeded):
         super().__post_init__()
         if not self.negative and not self.hs:
             raise ValueError("negative=0 with hs=0 leaves nothing to train: set negative above 0, or hs=1")
+
+    def for_data(self, is_events: bool) -> Self:
+        """With `sg` decided. CBOW averages a context, which blurs a basket's or a session's unrelated items."""
+        return self.changed(sg=is_events or self.window == "all") if self.sg is None else self
 
     def binding(self) -> dict[str, Any]:
         """Those that decide what is learnt, and not only how the work is done."""

@@ -27,3 +27,19 @@ def as_text(sentences):
 
 LONDON = "london bridge is falling down falling down falling down london bridge is falling down my fair lady"
 ROSE = "every rose has its thorn just like every night has its dawn"
+
+
+def planted(keys, tokens, length, p, topics=20, seed=0):
+    """Key i is of topic i mod `topics`. A token is of its sentence's topic with probability p, or else of any."""
+    random, weights = np.random.default_rng(seed), (np.arange(keys) + 1) ** -0.7
+    sentences = random.choice(keys, (tokens // length, length), p=weights / weights.sum())
+    topic_of = np.where(random.random(sentences.shape) < p, random.integers(topics, size=(len(sentences), 1)), -1)
+    for topic in range(topics):
+        own, places = weights[topic::topics], topic_of == topic
+        sentences[places] = topic + topics * random.choice(len(own), places.sum(), p=own / own.sum())
+    return sentences
+
+
+def planted_purity(wv, topics=20):
+    """The share of each key's ten nearest neighbours that are of its topic."""
+    return np.mean(wv.most_similar_batch(topn=10)[0].astype(int) % topics == np.c_[wv.index_to_key] % topics)

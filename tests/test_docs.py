@@ -42,7 +42,7 @@ def files(write, tmp_path, monkeypatch):
     model.wv.save_word2vec_format("glove.6B.100d.txt", write_header=False)
     write(": capitals\nfrance paris italy rome\n", "questions-words.txt")
     write("dog\tcat\t7\nking\tqueen\t8\npiano\trice\t1\n", "wordsim353.tsv")
-    for name in ("graph.edges", "cora.edges"):
+    for name in ("graph.edges", "cora.edges", "new.edges"):
         write("".join(f"{i} {(i + step) % 40}\n" for i in range(40) for step in (1, 2)), name)
     write("".join(f"{i} {i // 20}\n" for i in range(40)), "cora.labels")
     events = pd.DataFrame(random.integers(30, size=(600, 3)), columns=["user", "sku", "time"])

@@ -21,6 +21,8 @@ from cw2v.corpus.stream import check_sentences_path
 from cw2v.graph import Graph
 from cw2v.models.node2vec import Node2Vec, evaluate_link_prediction
 
+EDGE_COLUMNS = ("source", "target", "weight", "weighted", "two_sided")
+
 
 def register(commands: Any) -> None:
     parser = add_graph_command(commands, "node2vec", node2vec, Node2VecConfig)
@@ -37,28 +39,32 @@ def add_graph_command(
 ) -> ArgumentParser:
     parser = add_command(commands, name, run, has_json)
     parser.add_argument("edges", metavar="EDGES", help="a table with an edge in each row, or a Matrix Market file")
-    parser.add_argument("--directed", action="store_true", help="walk each edge only from source to target")
     add_encoding(parser)
+    add_edge_options(parser)
+    add_layout(parser)
+    add_settings(parser, settings)
+    return parser
+
+
+def add_edge_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("edges; a column goes by name, or by number from 0")
+    group.add_argument("--directed", action="store_true", help="walk each edge only from source to target")
     for column in ("source", "target", "weight"):
         group.add_argument(f"--{column}", metavar="COLUMN", help=TOLD)
     add_flag(group, "--weighted", "whether to read weights")
     described = "sources and targets are different nodes, such as users and items, with the keys COLUMN:ID"
     group.add_argument("--two-sided", action=BooleanOptionalAction, help=described)
     group.add_argument("--adjlist", action="store_true", help="each line is a node and then its neighbours")
-    add_layout(parser)
-    add_settings(parser, settings)
-    return parser
 
 
-def read_graph(options: Namespace) -> Graph:
-    columns = {name: vars(options)[name] for name in ("source", "target", "weight", "weighted", "two_sided")}
+def read_graph(source: Any, options: Namespace) -> Graph:
+    columns = {name: vars(options)[name] for name in EDGE_COLUMNS}
     if not options.adjlist:
-        graph = Graph.from_edgelist(options.edges, options.directed, **columns, **layout(options))
+        graph = Graph.from_edgelist(source, options.directed, **columns, **layout(options))
     elif given := [name for name, value in columns.items() if value is not None and value is not False]:
         raise ValueError(f"an adjacency list has no columns: leave out --{given[0].replace('_', '-')}")
     else:
-        graph = Graph.from_adjlist(options.edges, options.directed, **layout(options))
+        graph = Graph.from_adjlist(source, options.directed, **layout(options))
     say(repr(graph).strip("<>"))
     return graph
 
@@ -68,7 +74,7 @@ def node2vec(options: Namespace) -> None:
     with on_all_ranks(options) as ranks:
         job = Job(options, ranks, [options.edges])
         model = Node2Vec(comm=job.comm, **job.saving, **given_settings(options, Node2VecConfig))
-        job.train_and_save(model, partial(model.train, read_graph(options)))
+        job.train_and_save(model, partial(model.train, read_graph(options.edges, options)))
 
 
 def walks(options: Namespace) -> None:
@@ -76,7 +82,7 @@ def walks(options: Namespace) -> None:
     settings = WalkConfig(**given_settings(options, WalkConfig))
     check_sentences_path(options.output)
     check_output(options.output, [options.edges])
-    made = read_graph(options).walks(**vars(settings))
+    made = read_graph(options.edges, options).walks(**vars(settings))
     made.save(options.output, replace_spaces=options.replace_spaces)
     say(f"wrote {len(made):,} walks to {options.output}")
 
@@ -84,7 +90,7 @@ def walks(options: Namespace) -> None:
 def evaluate_links(options: Namespace) -> None:
     """Hide some edges, train node2vec on the rest, and score how well it predicts them."""
     settings = given_settings(options, Node2VecConfig)
-    score = evaluate_link_prediction(read_graph(options), options.test_fraction, **settings)
+    score = evaluate_link_prediction(read_graph(options.edges, options), options.test_fraction, **settings)
     if options.json:
         return print_json(score._asdict())
     say(f"hid {score.held_out:,} edges")

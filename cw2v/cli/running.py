@@ -82,6 +82,8 @@ class Job:
                 f"epochs {model.epochs}, workers {model.workers}, kernel {chosen_kernel()}"
                 + (f", ranks {self._ranks.size}" if self.comm is not None else "")
             )
+            if model._state.numbers.get("chosen_at") == model.vocabulary.total:
+                say("a trial on held-out sentences chose the epochs; --epochs skips it")
             started, read_before = time.perf_counter(), tokens_read(model)
             if self._checkpoint.saved:
                 plan, cursor = self._checkpoint.plan, self._checkpoint.cursor

@@ -7,34 +7,39 @@ from typing import Any
 from cw2v._util.arrays import Key
 from cw2v._util.files import find_files
 from cw2v.cli.common import add_command, add_encoding, add_settings, decoding, given_settings, print_json, print_table
+from cw2v.cli.graph import EDGE_COLUMNS, add_edge_options, read_graph
 from cw2v.cli.running import Job, add_running, on_all_ranks
-from cw2v.cli.tables import add_columns, corpus_source
+from cw2v.cli.tables import COLUMNS, add_columns, corpus_source
 from cw2v.cli.vectors import listed_keys
 from cw2v.config import Config, Word2VecConfig
+from cw2v.models.base import Model
+from cw2v.models.node2vec import Node2Vec
 from cw2v.models.report import UpdateReport
 from cw2v.models.word2vec import Word2Vec
 from cw2v.vectors.keyed_vectors import KeyedVectors
 
-UPDATE_SETTINGS = ("alpha", "min_alpha", "epochs", "workers")
+UPDATE_SETTINGS = ("alpha", "min_alpha", "epochs", "inertia", "workers")
 
 
 def register(commands: Any) -> None:
     parser = add_command(commands, "train", train)
-    add_training(parser)
+    add_training(parser, "files, folders or globs; a sentence a line")
+    add_columns(parser)
     parser.add_argument("--pretrained", metavar="VECTORS", help="start from these vectors, in any format")
     add_settings(parser, Word2VecConfig)
     parser = add_command(commands, "update", update, has_json=True)
-    parser.add_argument("model", metavar="MODEL", help="a word2vec model; it may also be the output")
-    add_training(parser)
+    parser.add_argument("model", metavar="MODEL", help="a word2vec or node2vec model; it may also be the output")
+    add_training(parser, "files, folders or globs of new sentences, events or edges")
+    add_columns(parser, has_comments=True)
+    add_edge_options(parser)
     add_settings(parser, Config, UPDATE_SETTINGS)
 
 
-def add_training(parser: ArgumentParser) -> None:
-    parser.add_argument("corpus", nargs="+", metavar="CORPUS", help="files, folders or globs; a sentence a line")
+def add_training(parser: ArgumentParser, corpus: str) -> None:
+    parser.add_argument("corpus", nargs="+", metavar="CORPUS", help=corpus)
     add_running(parser)
     parser.add_argument("--freeze", metavar="FILE", help="do not move the keys listed in this file, or 'all' old ones")
     add_encoding(parser)
-    add_columns(parser)
 
 
 def keys_to_freeze(wv: KeyedVectors, options: Namespace) -> list[Key]:
@@ -59,18 +64,31 @@ def update(options: Namespace) -> None:
     with on_all_ranks(options) as ranks:
         files = find_files(options.corpus)
         job = Job(options, ranks, [*files], options.model)
-        model = Word2Vec.load(options.model)
+        model = Model.load(options.model)
         given, saved = given_settings(options, Config), model.config
         saved.changed(**given)  # A bad value is found before the corpus is read.
-        model.comm, model.config = job.comm, saved.changed(workers=given.pop("workers", saved.workers))
+        attributes = {name: given.pop(name) for name in ("inertia", "workers") if name in given}
+        model.comm, model.config = job.comm, saved.changed(**attributes)
         given |= {"freeze": keys_to_freeze(model.wv, options)} | decoding(options) | job.saving
 
         def run(callbacks: list[Any]) -> UpdateReport:
-            report = model.update(corpus_source(options.corpus, options), callbacks=callbacks, **given)
+            report = model.update(new_data(model, options), callbacks=callbacks, **given)
             model.config = saved  # The options apply to this update alone.
             return report
 
         print_report(job.train_and_save(model, run), options)
+
+
+def new_data(model: Model, options: Namespace) -> Any:
+    is_graph = isinstance(model, Node2Vec)
+    for name in (*COLUMNS, "skip_missing") if is_graph else (*EDGE_COLUMNS, "directed", "adjlist"):
+        if vars(options)[name] not in (None, False):
+            kind = "a graph" if is_graph else "sentences"
+            raise ValueError(f"{options.model} is a model of {kind}: leave out --{name.replace('_', '-')}")
+    if not isinstance(model, Node2Vec):
+        return corpus_source(options.corpus, options)
+    options.directed |= model.directed
+    return read_graph(options.corpus, options)
 
 
 def print_report(report: UpdateReport, options: Namespace) -> None:

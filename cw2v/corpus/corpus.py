@@ -33,6 +33,9 @@ class Corpus:
     (2, 6, ['or', 'not', 'to', 'be'])
     """
 
+    is_events = False
+    """Whether it is of a table's items. A model then defaults to skip-gram."""
+
     def __init__(self, sentences: Iterable[Iterable[Key]] | Array) -> None:
         writer = StreamWriter(bounded=True)
         if isinstance(sentences, np.ndarray) and is_id_matrix(sentences):
@@ -107,7 +110,10 @@ class Corpus:
             from cw2v.corpus.tables import read_sequences, read_texts
         if text is not None:
             return cls.from_texts(read_texts(table, text, Request(**layout)))
-        return cls.from_stream(read_sequences(table, group, item, order, date_format, skip_missing, Request(**layout)))
+        sequences = read_sequences(table, group, item, order, date_format, skip_missing, Request(**layout))
+        corpus = cls.from_stream(sequences)
+        corpus.is_events = True
+        return corpus
 
     @cached_property
     def _whole(self) -> tuple[Array, KeyTable, Array]:

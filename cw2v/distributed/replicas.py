@@ -24,15 +24,16 @@ MESSAGE = 1 << 18  # Values, few enough to stay in cache.
 class Replica:
     """One matrix, with a copy of each row as it was when the ranks last had the same."""
 
-    def __init__(self, weights: Array, size: int, visits: Array, ranks: Ranks) -> None:
-        """`visits` are those of all ranks in a round."""
-        self.weights, self.base, self.visits = weights, weights[:, :size].copy(), visits
+    def __init__(self, weights: Array, size: int, visits: Array, rates: Array | None, ranks: Ranks) -> None:
+        """`visits` are those of all ranks in a round. For a row's drift, each counts as much as the row's rate."""
+        self.weights, self.base = weights, weights[:, :size].copy()
+        self.visits = visits if rates is None else visits * rates
         self.total_visits = visits.sum()
         self.merged_at = np.zeros(len(visits))
         quantiles = (np.arange(SAMPLE) + (ranks.rank + 0.5) / ranks.size) / SAMPLE
         self.typical_rows = np.searchsorted(np.cumsum(visits), quantiles * self.total_visits)
         # Row i is due when rate * examples in a visit * rounds since its last merge reaches 2 ** patience[i].
-        self._patience = np.ceil(np.log2(DRIFT / np.maximum(visits * math.log2(ranks.size), 1e-9))).astype(np.int8)
+        self._patience = np.ceil(np.log2(DRIFT / np.maximum(self.visits * math.log2(ranks.size), 1e-9))).astype(np.int8)
         self._due: dict[int, Array] = {}
 
     def due(self, patience: int) -> Array:
@@ -72,10 +73,10 @@ class Curvature:
 
 
 class Replicas:
-    def __init__(self, ranks: Ranks, config: Config, matrices: list[tuple[Array, Array]]) -> None:
-        """`matrices` pairs each matrix, the input one first, with the visits to its rows in a round."""
+    def __init__(self, ranks: Ranks, config: Config, matrices: list[tuple[Array, Array, Array | None]]) -> None:
+        """`matrices` has each matrix, the input one first, with its rows' visits in a round, and their rates."""
         self._ranks, size = ranks, -(-config.vector_size // WIDTH) * WIDTH  # With some of the zeros that pad each row.
-        inputs, *outputs = (Replica(weights, size, visits, ranks) for weights, visits in matrices)
+        inputs, *outputs = (Replica(weights, size, visits, rates, ranks) for weights, visits, rates in matrices)
         met = [(each, float(each.total_visits / inputs.total_visits)) for each in outputs]
         # In CBOW all of a context's rows take the whole correction, and their sum is that many times as long.
         context = 1 if config.sg else min(config.radius + 1, 16)

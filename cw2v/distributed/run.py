@@ -4,6 +4,7 @@ from cw2v._util.arrays import Array, checksum, equal_part
 from cw2v.distributed.ranks import Ranks
 from cw2v.distributed.replicas import Replicas
 from cw2v.training.batches import SHORT_BATCH
+from cw2v.training.evidence import Rates
 from cw2v.training.frequencies import RowFrequencies
 from cw2v.training.plan import Cursor, Plan, Schedule
 from cw2v.training.run import Run, logger
@@ -16,10 +17,10 @@ LONGEST_ROUND = 200_000  # Tokens for each thread.
 class RankRun(Run):
     group: Ranks
 
-    def prepare(self, schedule: Schedule, frozen: Array, counts: Array, threads: int) -> None:
+    def prepare(self, schedule: Schedule, rates: Rates, counts: Array, threads: int) -> None:
         if not self.group.agree(checksum([self.state.weights.inputs.array])):
             raise ValueError("the ranks start from different vectors: load or make the same model on each")
-        super().prepare(schedule, frozen, counts, threads)
+        super().prepare(schedule, rates, counts, threads)
 
     def _rounds(self, batch_length: int, epochs: int, threads: int) -> int:
         length = min(max(self._tokens * epochs // ROUNDS // threads, SHORT_BATCH), LONGEST_ROUND)
@@ -33,7 +34,7 @@ class RankRun(Run):
     def _begin(self, matrices: list[Array], frequencies: RowFrequencies) -> None:
         # All of an example's negatives together move rows about as far as its target does.
         visits = frequencies.visits(self._tokens / self.plan.rounds, max(1, self.config.negative))
-        in_use = [(matrix, met) for matrix, met in zip(matrices, visits, strict=True) if matrix is not None]
+        in_use = [each for each in zip(matrices, visits, self.plan.rates, strict=True) if each[0] is not None]
         self._replicas = Replicas(self.group, self.config, in_use)
 
     def _advance(self, workers: Workers) -> tuple[int, bool]:

@@ -56,6 +56,11 @@ class Adjacency:
         """The source of each edge."""
         return np.repeat(np.arange(self.nodes, dtype=np.int32), np.diff(self.offsets))
 
+    def degrees(self) -> Array:
+        """The edges at each node, in either direction."""
+        leaving = np.diff(self.offsets)
+        return leaving + np.bincount(self.targets, minlength=self.nodes) if self.directed else leaving
+
     def edges(self) -> tuple[Array, Array | None]:
         """(source, target) rows and their weights. An undirected edge comes once."""
         pairs = np.column_stack([self.sources(), self.targets])

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypedDict, Unpack
 import numpy as np
 
 from cw2v._native.builds import chosen_kernel
-from cw2v._util.arrays import Key, PathLike
+from cw2v._util.arrays import Array, Key, PathLike
 from cw2v._util.files import UTF8, Decoding
 from cw2v._util.threads import thread_count
 from cw2v.config import Config
@@ -65,9 +65,14 @@ class Dataset(Protocol):
     """How its text was prepared."""
     numbers: dict[str, Any]
     """Figures that the model keeps about it."""
+    is_events: bool
+    """Whether its tokens are items, not words."""
 
     def count(self, known: Vocabulary, is_new: bool) -> Vocabulary:
         """`known` with this data's counts and keys, or an error. If it is not new, it may be counted already."""
+
+    def amounts(self, vocabulary: Vocabulary) -> Array:
+        """How much evidence it holds about each row."""
 
     def batches(self, vocabulary: Vocabulary) -> Batches:
         """Or an error, if there is nothing to learn."""
@@ -108,6 +113,22 @@ class Model(ABC):
     def _defaults(self, vocabulary: Vocabulary, numbers: dict[str, Any], epochs: int | None) -> tuple[int, float]:
         """The epochs and the first rate that suit the data. `epochs` is the user's choice, if any."""
 
+    def _tried(
+        self, batches: Batches, vocabulary: Vocabulary, numbers: dict[str, Any], config: Config
+    ) -> dict[str, int]:
+        """More `numbers` for `_defaults`, which take a trial run to find. It is called only if no epochs are given."""
+        return {}
+
+    def _settle(self) -> None:  # noqa: B027
+        """Make any trial that is due for data which has been counted, but not yet trained on."""
+
+    def _present_schedule(self) -> Schedule:
+        if self._running:
+            return self._running
+        if self._group.size == 1:
+            self._settle()
+        return self._schedule(self.config, self.vocabulary, self._state.numbers)
+
     @property
     def comm(self) -> Any:
         """The mpi4py communicator whose ranks train this model together, or None. Set it on all of them."""
@@ -136,12 +157,17 @@ class Model(ABC):
     @property
     def alpha(self) -> float:
         """The first learning rate, given or chosen."""
-        return (self._running or self._schedule(self.config, self.vocabulary, self._state.numbers)).alpha
+        return self.config.alpha if self.config.alpha and not self._running else self._present_schedule().alpha
 
     @property
     def epochs(self) -> int:
         """The number of passes, given or chosen."""
-        return (self._running or self._schedule(self.config, self.vocabulary, self._state.numbers)).epochs
+        return self._present_schedule().epochs
+
+    @property
+    def sg(self) -> int | None:
+        """1 for skip-gram and 0 for CBOW, given or chosen."""
+        return self.config.for_data(is_events=False).sg
 
     @property
     def sample(self) -> float:
@@ -234,13 +260,22 @@ class Model(ABC):
         state.check(self.vector_size)
         earlier_epochs = checkpoint.plan.schedule.first_epoch if resumed else len(state.history)
         dataset, known = self._read(data, call.decoding, state, earlier_epochs == 0), state.wv.vocabulary
+        settings, config = settings.for_data(dataset.is_events), config.for_data(dataset.is_events)
         vocabulary = known if resumed else dataset.count(known, call.is_new)
         numbers = state.numbers | ({} if vocabulary is known else dataset.numbers) | {"run_start": earlier_epochs}
         check_fits(state, vocabulary.counts, config, self._group, is_watched)
         run_type = Run if self._group.size == 1 else RankRun
         run = run_type(state, settings, dataset.batches(vocabulary), checkpoint, self._group)
-        run.prepare(self._schedule(config, vocabulary, numbers), frozen, vocabulary.counts, self.workers)
-        state.admit(vocabulary, dataset.steps, numbers, self.seed)
+        if config.epochs is None and not resumed:
+            numbers |= self._tried(run.batches, vocabulary, numbers, config)
+        schedule, evidence = self._schedule(config, vocabulary, numbers), state.evidence.with_guesses(known.counts)
+        if not resumed:
+            is_new = call.is_new or not state.is_counted
+            evidence = evidence.trained_on(dataset.amounts(vocabulary), is_new, earlier_epochs)
+        tokens = schedule.epochs * sum(self._group.gather(run.batches.tokens))
+        rates = state.rates(evidence, vocabulary.counts, tokens, config).frozen(frozen, len(vocabulary))
+        run.prepare(schedule, rates, vocabulary.counts, self.workers)
+        state.admit(vocabulary, evidence, dataset.steps, numbers, self.seed)
         vars(self).update(_state=state, config=settings)
         return run
 
@@ -254,8 +289,10 @@ class Model(ABC):
             dataset = self._read(data, decoding, state, not state.history)
             vocabulary = dataset.count(state.wv.vocabulary, is_new=True)
             check_fits(state, vocabulary.counts, self.config, self._group)
-            state.admit(vocabulary, dataset.steps, dataset.numbers, self.seed)
-            self._state = state
+            evidence = state.evidence.with_guesses(state.wv.vocabulary.counts)
+            evidence = evidence.added(dataset.amounts(vocabulary), len(state.history))
+            state.admit(vocabulary, evidence, dataset.steps, dataset.numbers, self.seed)
+            vars(self).update(_state=state, config=self.config.for_data(dataset.is_events))
         return dataset
 
     def update(

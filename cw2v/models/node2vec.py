@@ -41,6 +41,7 @@ class WalkedGraph:
     """A graph as a `Dataset`. A node's count is how often an epoch's walks visit it."""
 
     steps: tuple[Any, ...] = ()
+    is_events = True
 
     def __init__(self, graph: Graph, config: Node2VecConfig, group: Group, workers: int) -> None:
         self._config, self._group, self._is_isolated = config, group, graph.adjacency.isolated()
@@ -49,8 +50,9 @@ class WalkedGraph:
         self._walks = Walks(graph.table, graph.adjacency, config)
         if group.size > 1 and not group.agree(self._walks.fingerprint()):
             raise CorpusError("the ranks have different graphs, but walks need the whole one: give each the same")
-        self._visits = self._walks.visits(workers)
-        self.numbers = {"mean_degree": len(graph.adjacency.targets) / int((~self._is_isolated).sum())}
+        self._visits, self._degrees = self._walks.visits(workers), graph.adjacency.degrees()
+        mean_degree = len(graph.adjacency.targets) / int((~self._is_isolated).sum())
+        self.numbers = {"mean_degree": mean_degree, "directed": int(graph.directed)}
 
     def count(self, known: Vocabulary, is_new: bool) -> Vocabulary:
         table, (seen, counts, _) = self._walks.table, known.census()
@@ -67,11 +69,23 @@ class WalkedGraph:
             )
         return vocabulary
 
+    def _rows(self, vocabulary: Vocabulary) -> Array:
+        return np.where(self._is_isolated, -1, vocabulary.rows_of(self._walks.table))
+
+    def _by_row(self, values: Array, vocabulary: Vocabulary) -> Array:
+        result = np.zeros(len(vocabulary) + 1, dtype=np.int64)  # The last is for nodes without a row.
+        result[self._rows(vocabulary)] = values
+        return result[:-1]
+
+    def amounts(self, vocabulary: Vocabulary) -> Array:
+        """A node's edges. Its visits would not do, since a node with one edge starts as many walks as any."""
+        return self._by_row(self._degrees, vocabulary)
+
     def batches(self, vocabulary: Vocabulary) -> Batches:
-        walks, group = self._walks, self._group
-        rows = np.where(self._is_isolated, -1, vocabulary.rows_of(walks.table))
+        walks, group, visits = self._walks, self._group, self._by_row(self._visits, vocabulary)
         ours = range(len(walks))[equal_part(len(walks), group.rank, group.size)]
-        return WalkBatches(ours, rows, int(self._visits.sum()) // group.size, walks.fingerprint, walks)
+        tokens = int(self._visits.sum()) // group.size
+        return WalkBatches(ours, self._rows(vocabulary), visits, tokens, walks.fingerprint, walks)
 
 
 def unvisited(vocabulary: Vocabulary) -> list[Key]:
@@ -105,11 +119,17 @@ class Node2Vec(Model):
         """The nodes that have had no edge to or from another. Their vectors mean nothing."""
         return unvisited(self.vocabulary)
 
+    @property
+    def directed(self) -> bool:
+        """Whether the latest graph was directed. An edge list for an update is read in the same way."""
+        return bool(self._state.numbers.get("directed"))
+
     def _defaults(self, vocabulary: Vocabulary, numbers: dict[str, Any], epochs: int | None) -> tuple[int, float]:
         return defaults.for_walks(len(vocabulary) * self.num_walks * self.walk_length, numbers.get("mean_degree", 0))
 
     def _read(self, data: Any, decoding: Decoding, state: State, is_first_run: bool) -> WalkedGraph:
-        graph = as_graph(data, decoding)
+        graph = as_graph(data, decoding, self.directed)
+        check_sides(state.wv.index_to_key, graph)
         if keys := state.wv.vocabulary.respelt(graph.table):
             graph = graph.renamed(keys)
         return WalkedGraph(graph, self.config, self._group, self.workers)
@@ -129,16 +149,36 @@ class Node2Vec(Model):
         return self._fit(graph, Call(epochs, start_alpha, end_alpha), options)
 
 
-def as_graph(source: Any, decoding: Decoding = UTF8) -> Graph:
+def as_graph(source: Any, decoding: Decoding = UTF8, directed: bool = False) -> Graph:
     if isinstance(source, Graph):
         return source
     if isinstance(source, str | os.PathLike) or is_frame(source):
-        return Graph.from_edgelist(source, encoding=decoding.encoding, unicode_errors=decoding.errors or "strict")
+        errors = decoding.errors or "strict"
+        return Graph.from_edgelist(source, directed, encoding=decoding.encoding, unicode_errors=errors)
     if hasattr(source, "is_directed"):
         return Graph.from_networkx(source)
     if hasattr(source, "tocsr"):
         return Graph.from_scipy(source)
     raise TypeError(f"expected a graph, not {source!r:.60}: make one with Graph.from_edges or Graph.from_scipy")
+
+
+def sides(keys: list[Key]) -> set[str]:
+    """The two names before the colons in a two-sided graph's keys, or none for any other graph."""
+    names = set()
+    for key in keys:
+        if not isinstance(key, str) or ":" not in key:
+            return set()
+        names.add(key.partition(":")[0])
+    return names if len(names) == 2 else set()
+
+
+def check_sides(known: list[Key], graph: Graph) -> None:
+    """Edges that were read without a two-sided model's names would meet none of its nodes."""
+    if (names := sides(known)) and not any(str(node).partition(":")[0] in names for node in graph.nodes):
+        raise CorpusError(
+            f"the model's nodes are {' and '.join(f'{name}:ID' for name in sorted(names))}, but the new ones are like "
+            f"{graph.nodes[0]!r}: read the edges with two_sided=True (--two-sided), and the same names of columns"
+        )
 
 
 def evaluate_link_prediction(graph: Any, test_fraction: float = 0.2, **settings: Any) -> LinkScore:

@@ -2,18 +2,20 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 import numpy as np
 
+from cw2v._native.constants import BREAK
 from cw2v._native.encode import has_neighbours, longest_sentence
 from cw2v._util.arrays import Array, Key, PathLike
 from cw2v._util.files import Decoding, find_files
 from cw2v._util.overlap import named_paths
-from cw2v.config import Word2VecConfig
+from cw2v.config import Config, Word2VecConfig
 from cw2v.corpus import CorpusLike
-from cw2v.corpus.parts import count_keys
+from cw2v.corpus.parts import Part, count_keys
 from cw2v.distributed.ranks import group_of
 from cw2v.distributed.shards import Shard, read_shard
 from cw2v.errors import CorpusError
@@ -23,7 +25,10 @@ from cw2v.preparation import prepared, text_steps
 from cw2v.preparation.phrases import Phrases
 from cw2v.preparation.words import Tokenize
 from cw2v.training.batches import Batches
+from cw2v.training.evidence import Evidence, extended
+from cw2v.training.run import logger
 from cw2v.training.state import State
+from cw2v.training.trial import choose_epochs
 from cw2v.vectors.keyed_vectors import KeyedVectors
 from cw2v.vectors.search import top_rows
 from cw2v.vocabulary import Vocabulary
@@ -38,6 +43,8 @@ class Sentences:
     shard: Shard
     config: Word2VecConfig
     named_paths: list[PathLike]
+    is_events: bool
+    _amounts: tuple[Vocabulary, Array] | None = None
 
     def __post_init__(self) -> None:
         self.steps, (sentences, tokens) = self.shard.corpus.steps, self.shard.totals()
@@ -53,7 +60,17 @@ class Sentences:
         vocabulary = known.counted(table, counts, min_count, limit)
         if len(vocabulary) < 2:
             raise CorpusError(why_too_few(vocabulary, tokens, self.config.min_count))
+        if not known.total:
+            self._amounts = vocabulary, vocabulary.counts
         return vocabulary
+
+    def amounts(self, vocabulary: Vocabulary) -> Array:
+        if not self._amounts or self._amounts[0] is not vocabulary:
+            counts = np.zeros(len(vocabulary) + 1, dtype=np.int64)  # The last is for tokens without a row.
+            for table, in_part in map(Part.opened, self.shard.corpus.parts):
+                counts[vocabulary.rows_of(table)] += in_part
+            self._amounts = vocabulary, np.sum(self.shard.holders.gather(counts[:-1]), axis=0)
+        return extended(self._amounts[1], len(vocabulary))
 
     def batches(self, vocabulary: Vocabulary) -> Batches:
         corpus = self.shard.corpus
@@ -66,7 +83,8 @@ class Sentences:
                 f"but one has {longest:,}: split or drop it, or give a number"
             )
         ours = self.shard.to_train(ids)
-        return Batches(ours, rows, corpus.total_tokens * len(ours) // max(1, len(ids)), corpus.fingerprint)
+        tokens = corpus.total_tokens * len(ours) // max(1, len(ids))
+        return Batches(ours, rows, self.amounts(vocabulary), tokens, corpus.fingerprint)
 
 
 class Word2Vec(Model):
@@ -115,6 +133,8 @@ class Word2Vec(Model):
             if pretrained is not None:
                 self.wv.add_vectors(list(pretrained.index_to_key), pretrained.vectors)
                 self.wv.steps = getattr(pretrained, "steps", ())
+                if isinstance(pretrained, KeyedVectors) and pretrained.counts is not None:
+                    self._state.evidence = Evidence(given=np.array(pretrained.counts, dtype=np.int64))
             self.freeze(freeze)
         if sentences is not None or corpus_file is not None:
             self.train(sentences, corpus_file, encoding=encoding, unicode_errors=unicode_errors)
@@ -133,7 +153,35 @@ class Word2Vec(Model):
         return self._state.numbers.get("corpus_total_words", 0)
 
     def _defaults(self, vocabulary: Vocabulary, numbers: dict[str, Any], epochs: int | None) -> tuple[int, float]:
-        return defaults.for_text(vocabulary.total, epochs)
+        tokens = deciding_tokens(vocabulary, numbers)
+        if epochs is None and (chosen := chosen_epochs(vocabulary, numbers)):
+            epochs = min(chosen, defaults.for_text(tokens, None)[0])
+        return defaults.for_text(tokens, epochs)
+
+    def _tried(
+        self, batches: Batches, vocabulary: Vocabulary, numbers: dict[str, Any], config: Config
+    ) -> dict[str, int]:
+        """A trial chooses the epochs of a small corpus, if that is most of what the model has counted."""
+        is_most = 2 * batches.counts.sum() > vocabulary.counts.sum()
+        if chosen_epochs(vocabulary, numbers) or not is_most or vocabulary.total not in defaults.TRIAL_SIZES:
+            return {}
+        rows = np.append(batches.rows, [BREAK])[batches.ids]
+        stream = np.concatenate(self._group.gather(rows[(rows >= 0) | (batches.ids == BREAK)]))
+        candidates = defaults.to_try(deciding_tokens(vocabulary, numbers))
+        runs = [self._schedule(config.changed(epochs=epochs), vocabulary, numbers) for epochs in candidates]
+        epochs = self._group.gather(self._group.rank or choose_epochs(stream, batches.counts, config, runs))[0]
+        if epochs is None:
+            return {}
+        logger.info("held-out sentences chose %d epochs, of up to %d", epochs, candidates[-1])
+        return {"chosen_epochs": epochs, "chosen_at": vocabulary.total}
+
+    def _settle(self) -> None:
+        """Ranks must not call this apart, so `build_vocab` does it for them."""
+        state = self._state
+        if self._counted and self.config.epochs is None and state.evidence.start == len(self.history):
+            with suppress(CorpusError):  # `train` will say so.
+                batches = replace(self._counted[1], config=self.config).batches(self.vocabulary)
+                state.numbers |= self._tried(batches, self.vocabulary, state.numbers, self.config)
 
     def _read(self, data: Any, decoding: Decoding, state: State, is_first_run: bool) -> Sentences:
         """The settings prepare the first corpus. From then on `wv.steps` does, which has recorded them."""
@@ -143,13 +191,14 @@ class Word2Vec(Model):
         steps = [] if state.is_counted else text_steps(self.tokenize, self.lowercase)
         is_raw, is_whole = Tokenize() in (*wv.steps, *steps), bool(config.phrases) and is_first_run
         shard = read_shard(data, self._group, decoding, self.workers, is_raw, is_whole)
+        is_events = any(self._group.gather(shard.corpus.is_events))
         shard.corpus = shard.corpus.mapped(lambda part: prepared(wv._in_own_keys(part), steps))
         if config.phrases and not state.is_counted and shard.totals()[1]:
             if shard.holders.size > 1:
                 raise CorpusError("phrases are found in the whole corpus: give every rank the same one")
             phrases = Phrases(shard.corpus, max(config.min_count, 1), config.phrase_threshold, passes=config.phrases)
             shard.corpus = phrases[shard.corpus]
-        return Sentences(shard, config, named_paths(data))
+        return Sentences(shard, config, named_paths(data), is_events)
 
     def build_vocab(
         self,
@@ -168,6 +217,8 @@ class Word2Vec(Model):
         data = one_of(corpus_iterable, corpus_file)
         with self._group.together():
             self._counted = identity(data), self._count(data, Decoding(encoding, unicode_errors), update)
+            if self._group.size > 1:
+                self._settle()
 
     def train(
         self,
@@ -210,6 +261,17 @@ class Word2Vec(Model):
         odds = np.exp(scores - scores.max())
         odds /= odds.sum()
         return [(self.wv.index_to_key[row], float(odds[row])) for row in top_rows(odds, topn)]
+
+
+def deciding_tokens(vocabulary: Vocabulary, numbers: dict[str, Any]) -> int:
+    """The latest corpus or all before it, whichever is larger. So an update gets the epochs that the model had."""
+    latest = min(numbers.get("corpus_total_words", 0), vocabulary.total)
+    return max(latest, vocabulary.total - latest)
+
+
+def chosen_epochs(vocabulary: Vocabulary, numbers: dict[str, Any]) -> int | None:
+    """A trial's choice holds until the data has doubled."""
+    return numbers.get("chosen_epochs") if vocabulary.total < 2 * numbers.get("chosen_at", 0) else None
 
 
 def one_of(sentences: CorpusLike | None, corpus_file: CorpusLike | None) -> CorpusLike | None:

@@ -31,6 +31,8 @@ class Batches:
     ids: Any
     rows: Array
     """For each id, its row in the model, or -1."""
+    counts: Array
+    """For each row, how often an epoch of all processes has it."""
     tokens: int
     """That this process reads in an epoch."""
     fingerprint: Callable[[], int]

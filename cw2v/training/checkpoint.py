@@ -18,8 +18,9 @@ from cw2v._util.overlap import check_apart, named_paths
 from cw2v.config import Config, Rule
 from cw2v.formats.endings import check_cw2v_name
 from cw2v.formats.model_file import is_model_file, reading_model_file
+from cw2v.training.evidence import Rates
 from cw2v.training.plan import Cursor, Plan, from_json, to_json
-from cw2v.training.state import State, read_rows
+from cw2v.training.state import State
 
 if TYPE_CHECKING:
     from cw2v.training.run import Run
@@ -80,9 +81,9 @@ class Checkpoint:
             check_apart(self.path, named_paths(data))
 
     def completed(self, config: Config) -> Config:
-        """If `sample` is left to be chosen, a resumed run goes on with the one that it began with."""
-        is_open = self.saved and config.sample is None
-        return config.changed(sample=self.saved["config"].get("sample")) if is_open else config
+        """A resumed run goes on with what it began with, in place of the settings that are left to be chosen."""
+        saved = self.saved.get("config", {})
+        return config.changed(**{name: saved.get(name) for name in ("sample", "sg") if getattr(config, name) is None})
 
     def resumed_state(self, state: State, config: Config, given: dict[str, Any]) -> State | None:
         """The model to go on with, unless the present one, its settings or the `given` schedule contradict it."""
@@ -96,14 +97,16 @@ class Checkpoint:
                 raise ValueError(f"{self.path} is of a run with {name}={theirs!r}, not {value!r}: resume with the same")
         with reading_model_file(self.path) as file:
             resumed = State.from_file(file, config.vector_size)
-            frozen = read_rows(file, "run.frozen", len(resumed.wv)) if "run.frozen" in file else resumed.frozen
+            rates = Rates.from_file(file, len(resumed.wv))
+            if rates.inputs is None:  # Version 0.1.0 lists a run's frozen rows instead.
+                rates = rates.frozen(resumed.frozen, len(resumed.wv))
         if resumed.wv.index_to_key[: len(state.wv)] != state.wv.index_to_key:
             raise ValueError(f"{self.path} is of a different corpus or model, with other keys: resume with the same")
         if len(state.history) > schedule.first_epoch + schedule.epochs:
             raise ValueError(f"this model has trained past the run in {self.path}, and resuming would undo that")
         if self.cursor.is_at_end(self.plan) and len(state.history) >= len(resumed.history):
             warnings.warn(f"the run in {self.path} is finished: to train further, leave out resume", stacklevel=5)
-        self.plan = replace(self.plan, frozen=frozen)
+        self.plan = replace(self.plan, rates=rates)
         resumed.frozen = state.frozen if len(state.wv) else resumed.frozen
         return resumed
 
@@ -157,6 +160,6 @@ class Checkpoint:
         assert self.path
         place = to_json(run.plan, run.cursor) | {"data": self._data()}
         description = {"kind": self._kind, "config": vars(run.config), "run": place, **more}
-        run.state.save(self.path, description, {"run.frozen": run.plan.frozen})
+        run.state.save(self.path, description, run.plan.rates.to_file())
         self.is_on_disk = True
         logger.info("saved the checkpoint %s", self.path)

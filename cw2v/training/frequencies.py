@@ -60,9 +60,10 @@ class RowFrequencies:
     tree: Tree | None
 
     @classmethod
-    def expected(cls, counts: Array, config: Config, tree: Tree | None) -> "RowFrequencies":
+    def expected(cls, counts: Array, in_run: Array, config: Config, tree: Tree | None) -> "RowFrequencies":
+        """`counts` are those of all the data that the model has seen, and `in_run` those of the data to train on."""
         keep, noise = keep_probabilities(counts, config.sample), noise_probabilities(counts, config.ns_exponent)
-        return cls(keep, noise, counts * keep / counts.sum(), config.negative, tree if config.hs else None)
+        return cls(keep, noise, in_run * keep / in_run.sum(), config.negative, tree if config.hs else None)
 
     def visits(self, tokens: float, noise_uses: int = 1) -> tuple[Array, Array, Array]:
         """How often each row of the input, output and node weights is fetched while so many tokens are read."""

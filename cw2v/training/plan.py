@@ -3,7 +3,7 @@
 from dataclasses import asdict, astuple, dataclass, field, replace
 from typing import Any
 
-from cw2v._util.arrays import Array, no_rows
+from cw2v.training.evidence import Rates
 from cw2v.training.tuning import Tuning
 
 SAVED = ("batch_length", "rounds", "ranks", "threads")
@@ -33,8 +33,7 @@ class Plan:
     ranks: int
     threads: int
     """On each rank, when the run began."""
-    frozen: Array = field(default_factory=no_rows)
-    """The rows that must not move in this run."""
+    rates: Rates = field(default_factory=Rates)
     batches: int = 0
     """Of this process in an epoch. This and `tuning` are not saved, since a resumed run may have other threads."""
     tuning: Tuning = field(default_factory=Tuning)

@@ -15,6 +15,7 @@ from cw2v.config import Config
 from cw2v.errors import DivergenceError
 from cw2v.training.batches import Batches, batch_length
 from cw2v.training.checkpoint import Checkpoint
+from cw2v.training.evidence import Rates
 from cw2v.training.frequencies import RowFrequencies, keep_probabilities
 from cw2v.training.plan import Cursor, Plan, Schedule, Totals
 from cw2v.training.progress import Progress
@@ -35,21 +36,22 @@ class Run:
     checkpoint: Checkpoint
     group: Group
 
-    def prepare(self, schedule: Schedule, frozen: Array, counts: Array, threads: int) -> None:
+    def prepare(self, schedule: Schedule, rates: Rates, counts: Array, threads: int) -> None:
         """Make the plan, or take the checkpoint's. This may refuse the run, and changes nothing."""
         tokens, all_threads = zip(*self.group.gather((self.batches.tokens, threads)), strict=True)
         self._tokens = sum(tokens)
         length = batch_length(self.config, self._tokens, schedule.epochs, sum(all_threads))
         rounds = self._rounds(length, schedule.epochs, sum(all_threads))
-        plan = Plan(schedule, length, rounds, self.group.size, max(all_threads), frozen)
+        plan = Plan(schedule, length, rounds, self.group.size, max(all_threads), rates)
         plan, self.cursor = self.checkpoint.start(plan, self.batches.fingerprint) or (plan, Cursor())
         count, schedule = self._count_batches(plan), plan.schedule
         threads = thread_limit(threads, count, schedule.epochs)
         weight = 1.0
         if self.config.sg and self.config.negative:
-            kept = float(keep_probabilities(counts, self.config.sample) @ counts / counts.sum())
+            in_run = self.batches.counts
+            kept = float(keep_probabilities(counts, self.config.sample) @ in_run / in_run.sum())
             pairs = self._tokens * kept * schedule.epochs * mean_contexts(self.batches, count, kept, self.config)
-            weight = negative_weight(self.config, schedule.alpha, pairs / np.count_nonzero(counts))
+            weight = negative_weight(self.config, schedule.alpha, pairs / np.count_nonzero(in_run))
         tuning = Tuning(weight, self.batches.tokens / count if threads > 1 else 0, threads)
         self.plan = replace(plan, batches=count, tuning=tuning)
 
@@ -61,7 +63,9 @@ class Run:
         self._signals = HeldSignals(*held, patient=group.size > 1)
         self._progress = Progress(plan, self.cursor, self._tokens, show_progress if group.rank == 0 else False)
         with self._signals, closing(self._progress), state.weights.in_kernel_layout(counts, config) as matrices:
-            frequencies = RowFrequencies.expected(counts, config, state.weights.tree)
+            if config.negative:
+                state.weights.start_outputs(np.flatnonzero(state.evidence.given), counts)
+            frequencies = RowFrequencies.expected(counts, self.batches.counts, config, state.weights.tree)
             kernel = make_kernel(matrices, frequencies, self.batches.rows, plan, config)
             self._begin(matrices, frequencies)
             try:

@@ -9,8 +9,10 @@ from cw2v._native.keytable import from_packed
 from cw2v._util.arrays import Array, PathLike, first_bad_row, no_rows
 from cw2v._util.atomic import check_writable
 from cw2v._util.spool import contiguous
+from cw2v.config import Config
 from cw2v.errors import DivergenceError
 from cw2v.formats.model_file import ModelFile, key_arrays, require, write_model_file
+from cw2v.training.evidence import Evidence, Rates, extended
 from cw2v.training.plan import Epoch
 from cw2v.training.tree import Tree
 from cw2v.training.weights import Weights
@@ -28,6 +30,7 @@ class State:
     history: list[Epoch] = field(default_factory=list)
     frozen: Array = field(default_factory=no_rows)
     """The rows that `freeze` holds still."""
+    evidence: Evidence = field(default_factory=Evidence)
     numbers: dict[str, Any] = field(default_factory=dict)
     """Figures by name, such as the size of the latest corpus, or where the latest run began in `history`."""
     has_diverged: bool = False
@@ -40,14 +43,22 @@ class State:
     def is_counted(self) -> bool:
         return bool(self.wv.vocabulary.counts.any())
 
-    def admit(self, vocabulary: Vocabulary, steps: tuple[Any, ...], numbers: dict[str, Any], seed: int) -> None:
+    def admit(
+        self, vocabulary: Vocabulary, evidence: Evidence, steps: tuple[Any, ...], numbers: dict[str, Any], seed: int
+    ) -> None:
         """Take a vocabulary that starts with the present keys, and give the others random vectors."""
         if not self.is_counted:
             self.numbers |= {"given_keys": len(self.wv), "given_steps": len(self.wv.steps)}
             self.wv.steps = steps
         self.weights.add_random_rows(len(vocabulary) - len(self.wv), seed)
-        self.wv.vocabulary = vocabulary
+        self.wv.vocabulary, self.evidence = vocabulary, evidence
         self.numbers |= numbers
+
+    def rates(self, evidence: Evidence, counts: Array, tokens: int, config: Config) -> Rates:
+        """For a run that reads so many tokens, once `evidence` and `counts` are admitted."""
+        tree = self.weights.tree.grown(counts) if config.hs and self.weights.tree else None
+        tokens_read = [*(epoch.tokens_read for epoch in self.history), tokens]
+        return evidence.rates(config.inertia, tokens_read, self.weights, tree, len(counts))
 
     def uncounted(self) -> "State":
         """As it was before any corpus was counted: with the vectors that it was given, and those that are frozen."""
@@ -56,6 +67,7 @@ class State:
         rows = np.union1d(np.arange(self.numbers.get("given_keys", 0)), self.frozen)
         state = State.of(self.wv.subset(self.wv.index_to_key[row] for row in rows))
         state.wv.vocabulary.known_counts, state.wv.steps = None, self.wv.steps[: self.numbers.get("given_steps", 0)]
+        state.evidence = Evidence(given=extended(self.evidence.given, len(self.wv))[rows])
         state.frozen, state.has_diverged = np.searchsorted(rows, self.frozen), self.has_diverged and len(rows) > 0
         return state
 
@@ -80,7 +92,8 @@ class State:
         arrays |= {"seen.counts": counts, "seen.members": members, "frozen": self.frozen}
         if self.weights.tree:
             arrays |= {f"tree.{name}": links for name, links in vars(self.weights.tree).items()}
-        return {"history": [vars(epoch) for epoch in self.history], "numbers": self.numbers}, arrays
+        numbers, amounts = self.evidence.to_file(self.wv.vocabulary.counts)
+        return {"history": [vars(epoch) for epoch in self.history], "numbers": self.numbers | numbers}, arrays | amounts
 
     def save(self, path: PathLike, description: dict[str, Any], more_arrays: dict[str, Array] | None = None) -> None:
         self.check(description["config"]["vector_size"])
@@ -109,19 +122,15 @@ class State:
             require(nodes < len(wv) and tree.is_valid(), "its tree is not a tree over its keys")
             state.weights.tree = tree
         require(state.weights.tree or "tree.leaf_links" not in file, "its tree has no weights")
-        state.weights.outputs, state.frozen = outputs, read_rows(file, "frozen", len(wv))
+        state.weights.outputs, state.frozen = outputs, file.array("frozen", "I64", None)
+        require(((state.frozen >= 0) & (state.frozen < len(wv))).all(), "a frozen row is out of range")
         state.history = [Epoch(**epoch) for epoch in file.description["history"]]
         figures = [figure for epoch in state.history for figure in vars(epoch).values()]
         require(all(isinstance(x, int | float) and not abs(x) >= 2**63 for x in figures), "its history is not numbers")
         state.numbers = dict(file.description["numbers"])
         for name, number in state.numbers.items():
-            is_whole = isinstance(number, int) or name not in ("run_start", "given_keys", "given_steps")
+            is_whole = isinstance(number, int) or name == "mean_degree"
             require(is_whole and 0 <= number < 2**63, "a number is out of range")
         require(state.numbers.get("given_keys", 0) <= len(wv), "a number is out of range")
+        state.evidence = Evidence.from_file(file, vocabulary.counts, state.numbers, len(state.history))
         return state
-
-
-def read_rows(file: ModelFile, name: str, keys: int) -> Array:
-    rows = file.array(name, "I64", None)
-    require(((rows >= 0) & (rows < keys)).all(), "a frozen row is out of range")
-    return rows

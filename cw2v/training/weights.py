@@ -15,6 +15,8 @@ from cw2v.config import Config
 from cw2v.training.tree import Tree
 from cw2v.vectors.matrix import Matrix
 
+OWN_SCORE = 6  # Of an input row against the output row that starts from it, whatever the vectors' scale.
+
 
 @dataclass
 class Weights:
@@ -60,6 +62,19 @@ class Weights:
         if count:
             for_each(fill, row_blocks(count, self.size))
             self.inputs.append(vectors)
+
+    def start_outputs(self, rows: Array, counts: Array) -> None:
+        """Of these rows, start each output row that is still zero as its centred input row.
+
+        A word's two rows point much the same way. Small data could not teach an output layer all that from nothing.
+        """
+        outputs, rows = self.unpadded()["output_weights"], rows[counts[rows] > 0]
+        vectors, blocks = self.inputs.array, row_blocks(len(rows), self.size)
+        mean = sum(vectors[rows[block]].sum(axis=0, dtype=np.float64) for block in blocks) / max(1, len(rows))
+        spread = sum(np.square(vectors[rows[block]] - mean).sum() for block in blocks) / max(1, len(rows))
+        for block in blocks if spread else ():
+            unused = rows[block][~outputs[rows[block]].any(axis=1)]
+            outputs[unused] = (vectors[unused] - mean) * (OWN_SCORE / spread)
 
     @contextmanager
     def in_kernel_layout(self, counts: Array, config: Config) -> Iterator[list[Any]]:

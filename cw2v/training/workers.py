@@ -30,10 +30,11 @@ logger = logging.getLogger("cw2v")
 
 def make_kernel(matrices: list[Array], frequencies: RowFrequencies, rows: Array, plan: Plan, config: Config) -> Any:
     """`matrices` are the input, output and node rows in the kernel's layout. `rows` maps ids to rows."""
-    tuning, keys = plan.tuning, np.arange(len(matrices[0]))
+    tuning = plan.tuning
     return load_build("kernel").Kernel(
         matrices=matrices,
         hot_rows=list(map(tuning.hot_rows, frequencies.visits(tuning.batch_tokens, USES))),
+        rates=plan.rates,
         tokens=token_table(rows, frequencies.keep),
         noise_table=alias_table(frequencies.noise),
         baselines=frequencies.baselines() if tuning.negative_weight > 1 else None,
@@ -46,7 +47,6 @@ def make_kernel(matrices: list[Array], frequencies: RowFrequencies, rows: Array,
         cbow_mean=config.cbow_mean,
         shrink_windows=config.shrink_windows and config.window != "all",
         merge_scale=min(1, (2 / tuning.threads) ** 0.5),
-        frozen=np.isin(keys, plan.frozen).view(np.uint8) if len(plan.frozen) else None,
     )
 
 

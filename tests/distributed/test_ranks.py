@@ -156,13 +156,35 @@ def test_merging_adds_up_few_visits_averages_many_and_lets_rare_rows_wait(script
         outputs[:, 0] = 1  # So the inputs' loss is curved along axis 0 alone.
         visits = np.array([1e9, 1e-9, 1e9, 1e9])
         config = cw2v.config.Config(vector_size=8, sg=1)
-        replicas = Replicas(cw2v.distributed.ranks.Ranks(comm), config, [(inputs, visits), (outputs, visits)])
+        matrices = [(inputs, visits, None), (outputs, visits, None)]
+        replicas = Replicas(cw2v.distributed.ranks.Ranks(comm), config, matrices)
         inputs[:2, :2] += 1 + comm.rank
         inputs[2, 0] += 100
         replicas.merge(1, 0.125, 1)
         np.testing.assert_allclose(inputs[:3, :2], [[1.5, 3], [1 + comm.rank] * 2, [8, 0]], rtol=1e-5)
         replicas.merge(None, 0.125, 1)
         np.testing.assert_allclose(inputs[:3, :2], [[1.5, 3], [3, 3], [8, 0]], rtol=1e-5)
+        """,
+    )
+
+
+def test_ranks_choose_the_epochs_and_hold_old_keys_as_one_process_does(script, corpus, write):
+    write("t1w1 t2w2 new\n" * 20, "new.txt")
+    script(
+        2,
+        """
+        models = cw2v.Word2Vec(comm=comm), cw2v.Word2Vec()
+        for model in models:
+            model.build_vocab("corpus.txt")
+        assert comm.rank or models[0].epochs == models[1].epochs  # One rank alone may ask.
+        for model in models:
+            model.train()
+        reports = [model.update("new.txt") for model in models]
+        for report in reports:
+            assert (report.new_keys, {key for key, _ in report.moved}) == (["new"], {"t1w1", "t2w2"})
+            assert report.moved[0][1] < 0.05
+        first, second = comm.allgather(models[0].wv.vectors)
+        assert np.array_equal(first, second)
         """,
     )
 

@@ -44,7 +44,7 @@ def test_the_preparation_can_be_set_until_a_corpus_is_counted(name):
 def test_hot_rows_need_not_come_first(sentences, wv, threads_used, monkeypatch):
     chosen, hot_rows = [], Tuning.hot_rows
     monkeypatch.setattr(Tuning, "hot_rows", lambda *arguments: chosen.append(hot_rows(*arguments)) or chosen[-1])
-    Word2Vec(sentences, pretrained=wv, workers=2, sample=0)
+    Word2Vec(sentences, pretrained=wv, workers=2, sample=0, epochs=2)
     assert chosen[0].tolist() == chosen[1].tolist() == list(range(300, 420))
 
 

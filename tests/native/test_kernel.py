@@ -7,6 +7,7 @@ import pytest
 from samples import MODES
 
 from cw2v.config import Config
+from cw2v.training.evidence import Rates
 from cw2v.training.frequencies import RowFrequencies
 from cw2v.training.plan import Plan, Schedule
 from cw2v.training.tree import Tree
@@ -84,8 +85,10 @@ class Reference:
             else:
                 target = tally([centre]) * bool(config.negative)
                 self.add(context, yes + target, no + noise * (1 - target), config.cbow_mean)
-        for each in (self.steps, self.slack, self.terms):
-            each[0][bench.frozen] = 0
+        for i, rates in enumerate(np.split(bench.rates[:, None], [WORDS])):
+            self.steps[i] *= rates
+            self.slack[i] *= rates
+            self.terms[i] *= rates > 0
 
     def add(self, words, yes, no, is_mean=True):
         # As in word2vec.c and gensim, the hidden row as a whole takes the full step.
@@ -104,15 +107,17 @@ class Reference:
 class Bench:
     """A kernel over random weights. `weights()` stacks the output and the node rows."""
 
-    def __init__(self, config, counts=COUNTS, batch_tokens=0, scale=1.0, noise_key=None, weight=1, frozen=()):
-        self.config, self.size, self.frozen = config, config.vector_size, np.array(frozen, dtype=int)
+    def __init__(self, config, counts=COUNTS, batch_tokens=0, scale=1.0, noise_key=None, weight=1, has_rates=False):
+        self.config, self.size = config, config.vector_size
+        self.rates = np.resize(np.float32([0.3, 1, 0, 0.7, 0.05, 0.5, 0.9] if has_rates else 1), 3 * WORDS - 1)
+        rates = Rates(*np.split(self.rates, [WORDS, 2 * WORDS])) if has_rates else Rates()
         self.tree, random = Tree.huffman(counts), np.random.default_rng(self.size)
         self.inputs, self.outputs, self.nodes = (padded(None, rows, self.size) for rows in (WORDS, WORDS, WORDS - 1))
         for matrix in (self.inputs, self.outputs, self.nodes):
             matrix[:, : self.size] = random.uniform(-scale, scale, (len(matrix), self.size)) / self.size**0.25
         matrices = self.inputs, self.outputs if config.negative else None, self.nodes if config.hs else None
-        plan = Plan(Schedule(0.025, 0, 1), 1, 1, 1, 1, self.frozen, tuning=Tuning(weight, batch_tokens))
-        frequencies = RowFrequencies.expected(counts, config, self.tree)
+        plan = Plan(Schedule(0.025, 0, 1), 1, 1, 1, 1, rates, tuning=Tuning(weight, batch_tokens))
+        frequencies = RowFrequencies.expected(counts, counts, config, self.tree)
         if noise_key is not None:
             frequencies = replace(frequencies, noise=np.eye(WORDS)[noise_key])
         self.noise = frequencies.noise
@@ -155,10 +160,10 @@ def baselines(monkeypatch):
 
 @pytest.mark.parametrize("mode", ALL_MODES, ids=str)
 @pytest.mark.parametrize("size", [1, 17, 100, 300])
-@pytest.mark.parametrize("case", ["distinct", "repeated", "hot", "frozen"])
+@pytest.mark.parametrize("case", ["distinct", "repeated", "hot", "rates", "hot with rates"])
 def test_a_step_matches_the_reference(mode, size, case):
     ids = [1, 1, 2, NOISE, 1, 1, 2, NOISE] if case == "repeated" else [1, 2, 3, 30, 4, 5, 6, 7]
-    options = {"hot": {"batch_tokens": 100}, "frozen": {"frozen": [2, 30]}}.get(case, {})
+    options = {"batch_tokens": 100 if "hot" in case else 0, "has_rates": "rates" in case}
     for begin, end in [(3, 4), (3, 5), (0, 2), (5, 8)]:
         bench = Bench(fixed(vector_size=size, window=3, **mode), noise_key=NOISE, **options)
         assert_matches_the_reference(bench, ids, begin, end)

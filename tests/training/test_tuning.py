@@ -60,13 +60,13 @@ def test_a_run_has_heavy_negatives_only_with_many_pairs_for_each_key(tuning_for)
 )
 def test_contexts_are_limited_by_the_window_and_the_sentence(length, kept, settings, contexts):
     corpus = Corpus(np.random.default_rng(0).integers(50, size=(1100, length)))
-    batches = Batches(corpus.ids, np.arange(len(corpus.table)), corpus.total_tokens, corpus.fingerprint)
+    batches = Batches(corpus.ids, np.arange(len(corpus.table)), corpus.counts, corpus.total_tokens, corpus.fingerprint)
     assert mean_contexts(batches, 11, kept, Config(**settings)) == pytest.approx(contexts, rel=0.02)
 
 
 def test_only_keys_that_are_rare_in_the_noise_have_baselines():
     counts = np.array([10**5, 0, *[10] * 1000])
-    baselines = RowFrequencies.expected(counts, Config(sample=0, ns_exponent=1), None).baselines()
+    baselines = RowFrequencies.expected(counts, counts, Config(sample=0, ns_exponent=1), None).baselines()
     np.testing.assert_allclose(baselines, [0, 0, *[1 / 6] * 1000], rtol=1e-6)
 
 

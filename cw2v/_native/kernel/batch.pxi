@@ -19,7 +19,7 @@ cdef float HEAVIEST_BLOCK = 3  # An input's summed weights times the rate. A hea
 cdef struct Settings:
     Py_ssize_t size, stride, window, negative
     bint skip_gram, cbow_mean, shrink_windows
-    float negative_weight
+    float negative_weight, negatives_drawn  # Their product is `negative`.
     const AliasSlot* noise_table
     const float* baselines
     Py_ssize_t keys
@@ -37,7 +37,6 @@ cdef struct Batch:
     Block block
     float* changes[2]
     float* hidden
-    float* spare  # Rows for copies of frozen ones.
     Settings settings
     uint64_t random
     Rows input_rows, output_rows, node_rows

@@ -7,6 +7,7 @@ class Kernel:
         *,
         matrices: list[Array],
         hot_rows: list[Array],
+        rates: tuple[Array | None, ...],
         tokens: Array,
         noise_table: Array,
         baselines: Array | None,
@@ -19,7 +20,6 @@ class Kernel:
         cbow_mean: bool,
         shrink_windows: bool,
         merge_scale: float,
-        frozen: Array | None,
     ) -> None: ...
     def train(
         self, ids: Array, begin: int, end: int, first_alpha: float, last_alpha: float, seed: int, skip: int = 0

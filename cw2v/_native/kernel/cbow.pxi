@@ -26,7 +26,7 @@ cdef float mean_repeats(const uint32_t* rows, Py_ssize_t words) noexcept nogil:
 cdef inline void learn_context(Batch* batch, Window window, float** context, float alpha) noexcept nogil:
     """Against the block."""
     # Under a mean each word takes the whole change, and under a sum its part, so both move alike.
-    cdef Py_ssize_t words = window.high - window.low, size = batch.settings.size
+    cdef Py_ssize_t i, words = window.high - window.low, size = batch.settings.size
     cdef float part = <float>1 / words, scale = 1 if batch.settings.cbow_mean else part, damping, clip
     cdef float sums[4]
     sum_rows(batch.hidden, context, words, part if batch.settings.cbow_mean else 1, size)
@@ -37,7 +37,11 @@ cdef inline void learn_context(Batch* batch, Window window, float** context, flo
         scale *= damping / max(1.0, mean_repeats(batch.rows + window.low, words + 1) / <float>MOST_REPEATS)
     batch.loss += learn(&batch.hidden, 1, &batch.block, alpha, NULL, NULL, size, batch.scratch, batch.changes, &clip)
     batch.work += batch.block.count + words
-    spread_change(context, words, batch.changes[0], scale * clip, size)
+    if batch.input_rows.rates == NULL:
+        spread_change(context, words, batch.changes[0], scale * clip, size)
+    else:
+        for i in range(words):
+            add_row(context[i], batch.changes[0], scale * clip * rate_of(&batch.input_rows, context[i]), size)
 
 
 cdef inline void learn_cbow(
@@ -60,6 +64,6 @@ cdef inline void learn_cbow(
             take_negatives(batch, first, negatives)
             for j in range(first, first + negatives):
                 block.weights[0][j] = -(block.rows[j] != target)
-            close_block(block, first + negatives)
+            close_block(block, first + negatives, &batch.output_rows)
             left, first = left - negatives, 0
         learn_context(batch, window, context, alpha)

@@ -2,9 +2,9 @@
 # and their step.
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t, uintptr_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uintptr_t
 from libc.stdlib cimport free, malloc
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 
 from cw2v._native.constants cimport BREAK, LINE
 from cw2v._native.prefetch cimport prefetch_read
@@ -12,8 +12,8 @@ from cw2v._native.sampling cimport AliasSlot, below, next_random, substream
 
 import numpy as np
 
-include "logistic.pxi"
 include "hot_rows.pxi"
+include "logistic.pxi"
 include "batch.pxi"
 include "noise.pxi"
 include "skipgram.pxi"
@@ -97,30 +97,28 @@ cdef class Kernel:
     cdef Settings settings
     cdef Rows input_rows, output_rows, node_rows
     cdef const uint32_t[:, ::1] tokens
-    cdef const uint8_t[::1] frozen
-    cdef bint any_frozen
     cdef float merge_scale
     cdef public bint stopped
 
     def __init__(
-        self, *, matrices, hot_rows, tokens, const uint32_t[:, ::1] noise_table, const float[::1] baselines, paths,
-        size, window, negative, negative_weight, skip_gram, cbow_mean, shrink_windows, merge_scale, frozen
+        self, *, matrices, hot_rows, rates, tokens, const uint32_t[:, ::1] noise_table, const float[::1] baselines,
+        paths, size, window, negative, negative_weight, skip_gram, cbow_mean, shrink_windows, merge_scale
     ):
         cdef const int64_t[::1] offsets
         cdef const uint32_t[::1] links
         offsets, links = paths or (None, None)
         self.arrays = [noise_table, baselines, offsets, links]
-        self.input_rows = shared_rows(matrices[0], hot_rows[0], self.arrays)
-        self.output_rows = shared_rows(matrices[1], hot_rows[1], self.arrays)
-        self.node_rows = shared_rows(matrices[2], hot_rows[2], self.arrays)
+        self.input_rows = shared_rows(matrices[0], hot_rows[0], rates[0], self.arrays)
+        self.output_rows = shared_rows(matrices[1], hot_rows[1], rates[1], self.arrays)
+        self.node_rows = shared_rows(matrices[2], hot_rows[2], rates[2], self.arrays)
         self.settings = Settings(
             size, self.input_rows.stride, window, negative, skip_gram, cbow_mean, shrink_windows, negative_weight,
-            <const AliasSlot*>&noise_table[0, 0], NULL, noise_table.shape[0], NULL, NULL)
+            negative / negative_weight, <const AliasSlot*>&noise_table[0, 0], NULL, noise_table.shape[0], NULL, NULL)
         if baselines is not None:
             self.settings.baselines = &baselines[0]
         if paths:
             self.settings.path_offsets, self.settings.path_links = &offsets[0], &links[0]
-        self.tokens, self.merge_scale, self.frozen, self.any_frozen = tokens, merge_scale, frozen, frozen is not None
+        self.tokens, self.merge_scale = tokens, merge_scale
 
     def train(
         self, const int32_t[::1] ids, Py_ssize_t begin, Py_ssize_t end, double first_alpha, double last_alpha,
@@ -170,7 +168,6 @@ cdef class Kernel:
         cdef Py_ssize_t i, stride = self.settings.stride
         cdef Py_ssize_t rows = OWN_ROWS + 2 * (self.input_rows.hot + self.output_rows.hot + self.node_rows.hot)
         tokens += MARGIN
-        rows += tokens if self.any_frozen else 0
         cdef void* memory = malloc(
             (LINE + rows * stride) * sizeof(float) + sizeof(Batch) + tokens * 2 * (sizeof(float*) + sizeof(uint32_t)))
         if memory == NULL:
@@ -194,7 +191,6 @@ cdef class Kernel:
         batch.input_rows = copy_hot_rows(self.input_rows, &spare)
         batch.output_rows = copy_hot_rows(self.output_rows, &spare)
         batch.node_rows = copy_hot_rows(self.node_rows, &spare)
-        batch.spare = spare
         result[0] = batch
         return memory
 
@@ -217,15 +213,10 @@ cdef class Kernel:
         return kept
 
     cdef void find_rows(self, Batch* batch) noexcept nogil:
-        """Each occurrence of a frozen key trains a copy of its vector, which is then thrown away."""
         cdef Rows inputs = batch.input_rows, outputs = batch.output_rows
-        cdef Py_ssize_t i, stride = self.settings.stride
+        cdef Py_ssize_t i
         memset(batch.rows + batch.kept, 0, MARGIN * sizeof(uint32_t))
         for i in range(batch.kept + MARGIN):
             batch.inputs[i] = row_at(inputs, batch.rows[i])
         for i in range(batch.kept + MARGIN if self.settings.negative else 0):
             batch.outputs[i] = row_at(outputs, batch.rows[i])
-        for i in range(batch.kept if self.any_frozen else 0):
-            if self.frozen[batch.rows[i]]:
-                batch.inputs[i] = <float*>memcpy(batch.spare, batch.inputs[i], stride * sizeof(float))
-                batch.spare += stride

@@ -28,6 +28,8 @@ cdef struct Block:
     float* rows[GAP]
     float weights[2][GAP]
     float baselines[GAP]  # See noise.pxi.
+    float rates[GAP]      # The part of alpha at which each row moves, if `has_rates`.
+    bint has_rates
     int count
     # Rows that later steps need. A step prefetches one as it moves each output, since a burst would stall it.
     float* coming[2 * GAP]
@@ -71,10 +73,12 @@ cdef inline void fetch_soon(Block* block, float* row) noexcept nogil:
     block.queued += block.queued < GAP
 
 
-cdef inline void close_block(Block* block, int count) noexcept nogil:
-    """Whole vectors of weights are read, and outputs are scored four at a time."""
+cdef inline void close_block(Block* block, int count, const Rows* matrix) noexcept nogil:
+    """Its rows are of `matrix`. Whole vectors of weights are read, and outputs are scored four at a time."""
     cdef int j
-    block.count = count
+    block.count, block.has_rates = count, matrix.rates != NULL
+    for j in range(count if block.has_rates else 0):
+        block.rates[j] = rate_of(matrix, block.rows[j])
     for j in range(3):
         block.rows[count + j] = block.rows[0]
     for j in range(2):
@@ -91,7 +95,7 @@ cdef inline float learn(
     `scratch` has 6 * GAP floats, which must be finite.
     """
     cdef float* output_steps = scratch + 2 * GAP
-    cdef float* input_steps = output_steps if mean == NULL else scratch + 4 * GAP
+    cdef float* input_steps = scratch + 4 * GAP
     cdef vec score, weight, mass, place, step, signed, loss = splat(0), half = splat(0.5)
     cdef vec squares[2]
     cdef float sums[4]
@@ -106,9 +110,10 @@ cdef inline float learn(
             # max(w, 0) = (w + |w|) / 2, and sigmoid(s) = 1/2 + sign(s) (1/2 - sigmoid(-|s|)).
             step = splat(alpha) * (half * weight - mass * times_sign(half - interpolate(&sigmoid_table, place), score))
             loss += mass * interpolate(&loss_table, place) + half * (magnitude(signed) - signed)
-            store(output_steps + i * GAP + j, step)
+            store(output_steps + i * GAP + j, step * load(block.rates + j) if block.has_rates else step)
             if mean != NULL:
-                store(input_steps + i * GAP + j, step + splat(alpha) * mass * load(block.baselines + j))
+                step += splat(alpha) * mass * load(block.baselines + j)
+            store(input_steps + i * GAP + j, step)
             j += LANES
     squares[0] = squares[1] = splat(0)
     step_rows(

@@ -13,6 +13,8 @@ cdef inline void learn_rows(
     batch.loss += learn(inputs, m, &batch.block, alpha, mean, pulls, size, batch.scratch, batch.changes, clips)
     batch.work += batch.block.count
     for i in range(m):
+        if batch.input_rows.rates != NULL:
+            clips[i] *= rate_of(&batch.input_rows, inputs[i])
         add_row(inputs[i], batch.changes[i], clips[i], size)
 
 
@@ -26,16 +28,20 @@ cdef inline void learn_contexts(Batch* batch, Py_ssize_t centre, int m, Window* 
     cdef float pulls[2]
     cdef float weights[2]
     cdef float most = max(windows[0].high - windows[0].low, windows[m - 1].high - windows[m - 1].low)
-    cdef float owed = most * batch.settings.negative / batch.settings.negative_weight
+    cdef float owed = most * batch.settings.negatives_drawn
     cdef int i, contexts, negatives
-    cdef Py_ssize_t parts = <Py_ssize_t>(1 + max(
-        min(most * (1 + batch.settings.negative) * alpha / HEAVIEST_BLOCK, most + owed),
-        owed / (<float>MOST_NEGATIVES - 1), length / <float>MOST_OTHERS))
+    cdef Py_ssize_t parts = 1
+    # The usual block is whole, and a branch spares it the wait for these divisions.
+    if most * (1 + batch.settings.negative) * alpha >= HEAVIEST_BLOCK or owed + length >= <float>MOST_OTHERS:
+        parts += <Py_ssize_t>max(
+            min(most * (1 + batch.settings.negative) * alpha / HEAVIEST_BLOCK, most + owed),
+            owed / (<float>MOST_NEGATIVES - 1), length / <float>MOST_OTHERS)
+        owed /= parts
     for i in range(m):
         weights[i] = batch.settings.negative_weight * (windows[i].high - windows[i].low) / most
     for part in range(parts):
         last = length if part + 1 == parts else length * (part + 1) // parts
-        batch.owed += owed / parts
+        batch.owed += owed
         contexts, negatives = last - first, <int>batch.owed
         batch.owed -= negatives
         j = 0
@@ -54,7 +60,7 @@ cdef inline void learn_contexts(Batch* batch, Py_ssize_t centre, int m, Window* 
             block.weights[0][contexts - 1] = 0
         if m == 2 and first == 0 and contexts and windows[0].low < windows[1].low:
             block.weights[1][0] = 0
-        close_block(block, contexts + negatives)
+        close_block(block, contexts + negatives, &batch.output_rows)
         learn_rows(batch, batch.inputs + centre, m, alpha, batch.mean, pulls)
         first = last
 
@@ -69,7 +75,7 @@ cdef inline Py_ssize_t take_path(Batch* batch, Py_ssize_t first, Py_ssize_t end)
         link = batch.settings.path_links[first + j]
         block.rows[j] = row_at(nodes, link >> 1)
         block.weights[0][j] = block.weights[1][j] = 2 * <int>(link & 1) - 1
-    close_block(block, count)
+    close_block(block, count, &batch.node_rows)
     return first + count
 
 
