@@ -10,6 +10,7 @@ import numpy as np
 
 WIDEST = 1_000_000_000
 USUAL_SAMPLE = 1e-3
+LONGEST_NGRAM, MOST_BUCKETS = 32, 1_000_000_000
 RENAMED = {"size": "vector_size", "iter": "epochs", "dimensions": "vector_size"}
 
 # gensim settings that have no effect at these values, and what to do in place of any other value.
@@ -175,6 +176,15 @@ class Word2VecConfig(Config):
     lowercase: int = setting(0, bool, "put all text in lower case", fixed="counted")
     phrases: int = setting(0, int, "find phrases and join them, in this many passes", 0, 10, fixed="counted")
     phrase_threshold: float = setting(PhraseConfig.threshold, float, "higher: fewer phrases", 1e-9, fixed="counted")
+
+
+@dataclass(frozen=True)
+class FastTextConfig(Word2VecConfig):
+    """The settings of `FastText`."""
+
+    min_n: int = setting(3, int, "characters in the shortest n-gram", 0, LONGEST_NGRAM, fixed="counted")
+    max_n: int = setting(6, int, "characters in the longest n-gram; 0: no n-grams", 0, LONGEST_NGRAM, fixed="counted")
+    bucket: int = setting(2_000_000, int, "n-grams are hashed into this many buckets", 0, MOST_BUCKETS, fixed="counted")
 
 
 @dataclass(frozen=True)

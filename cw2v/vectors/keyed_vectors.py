@@ -29,6 +29,7 @@ from cw2v.vectors.alignment import best_rotation
 from cw2v.vectors.maps import vector_map
 from cw2v.vectors.matrix import Matrix
 from cw2v.vectors.search import unit
+from cw2v.vectors.subwords import Subwords
 from cw2v.vocabulary import UnknownKey, Vocabulary
 
 Ranking = list[tuple[Key, float]]
@@ -49,6 +50,9 @@ class KeyedVectors:
     >>> wv.doesnt_match(["cat", "dog", "car"])
     'car'
     """
+
+    subwords: Subwords | None = None
+    """The rows of character n-grams, if there are any. Unknown words then have vectors too."""
 
     def __init__(self, vector_size: int) -> None:
         self.vocabulary = Vocabulary()
