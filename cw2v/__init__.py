@@ -7,6 +7,7 @@ from cw2v.exact import ContextCounts, SoftmaxWord2Vec
 from cw2v.exact.page import explain
 from cw2v.graph import Graph
 from cw2v.models.base import Model
+from cw2v.models.fasttext import FastText
 from cw2v.models.node2vec import Node2Vec, evaluate_link_prediction
 from cw2v.models.word2vec import Word2Vec
 from cw2v.preparation import tokenize
@@ -26,6 +27,7 @@ __all__ = [
     "Corpus",
     "CorpusError",
     "DivergenceError",
+    "FastText",
     "FormatError",
     "FrozenPhrases",
     "Graph",

@@ -11,8 +11,9 @@ from cw2v.cli.graph import EDGE_COLUMNS, add_edge_options, read_graph
 from cw2v.cli.running import Job, add_running, on_all_ranks
 from cw2v.cli.tables import COLUMNS, add_columns, corpus_source
 from cw2v.cli.vectors import listed_keys
-from cw2v.config import Config, Word2VecConfig
+from cw2v.config import Config, FastTextConfig
 from cw2v.models.base import Model
+from cw2v.models.fasttext import FastText
 from cw2v.models.node2vec import Node2Vec
 from cw2v.models.report import UpdateReport
 from cw2v.models.word2vec import Word2Vec
@@ -26,7 +27,8 @@ def register(commands: Any) -> None:
     add_training(parser, "files, folders or globs; a sentence a line")
     add_columns(parser)
     parser.add_argument("--pretrained", metavar="VECTORS", help="start from these vectors, in any format")
-    add_settings(parser, Word2VecConfig)
+    parser.add_argument("--subwords", action="store_true", help="learn character n-grams too, as fastText does")
+    add_settings(parser, FastTextConfig)
     parser = add_command(commands, "update", update, has_json=True)
     parser.add_argument("model", metavar="MODEL", help="a word2vec or node2vec model; it may also be the output")
     add_training(parser, "files, folders or globs of new sentences, events or edges")
@@ -53,8 +55,10 @@ def train(options: Namespace) -> None:
     with on_all_ranks(options) as ranks:
         files = find_files(options.corpus)
         job = Job(options, ranks, [*files, *filter(None, [options.pretrained])])
-        settings = job.saving | given_settings(options, Word2VecConfig)
-        model = Word2Vec(pretrained=options.pretrained, comm=job.comm, **settings)
+        kind, settings = FastText if options.subwords else Word2Vec, given_settings(options, FastTextConfig)
+        for name in settings.keys() - kind.config_type.rules().keys():
+            raise ValueError(f"--{name.replace('_', '-')} is a setting of n-grams: add --subwords")
+        model = kind(pretrained=options.pretrained, comm=job.comm, **job.saving, **settings)
         model.freeze(keys_to_freeze(model.wv, options))
         job.train_and_save(model, partial(model.train, corpus_source(options.corpus, options), **decoding(options)))
 

@@ -73,11 +73,16 @@ class Curvature:
 
 
 class Replicas:
-    def __init__(self, ranks: Ranks, config: Config, matrices: list[tuple[Array, Array, Array | None]]) -> None:
-        """`matrices` has each matrix, the input one first, with its rows' visits in a round, and their rates."""
+    def __init__(
+        self, ranks: Ranks, config: Config, matrices: list[tuple[Array, Array, Array | None]], tokens: float
+    ) -> None:
+        """`matrices` has each matrix, the input one first, with its rows' visits in a round, and their rates.
+
+        `tokens` are those trained in a round. With subwords, each visits many input rows.
+        """
         self._ranks, size = ranks, -(-config.vector_size // WIDTH) * WIDTH  # With some of the zeros that pad each row.
         inputs, *outputs = (Replica(weights, size, visits, rates, ranks) for weights, visits, rates in matrices)
-        met = [(each, float(each.total_visits / inputs.total_visits)) for each in outputs]
+        met = [(each, float(each.total_visits / tokens)) for each in outputs]
         # In CBOW all of a context's rows take the whole correction, and their sum is that many times as long.
         context = 1 if config.sg else min(config.radius + 1, 16)
         self._replicas = [(inputs, Curvature(met, config.vector_size, context))]

@@ -35,7 +35,9 @@ class RankRun(Run):
         # All of an example's negatives together move rows about as far as its target does.
         visits = frequencies.visits(self._tokens / self.plan.rounds, max(1, self.config.negative))
         in_use = [each for each in zip(matrices, visits, self.plan.rates, strict=True) if each[0] is not None]
-        self._replicas = Replicas(self.group, self.config, in_use)
+        self._replicas = Replicas(
+            self.group, self.config, in_use, self._tokens / self.plan.rounds * frequencies.trained.sum()
+        )
 
     def _advance(self, workers: Workers) -> tuple[int, bool]:
         """Train one round, and merge. The result is that of all ranks together."""

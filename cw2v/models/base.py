@@ -27,6 +27,7 @@ from cw2v.training.checkpoint import Checkpoint
 from cw2v.training.frequencies import sample_for
 from cw2v.training.plan import Epoch, Schedule
 from cw2v.training.run import Run
+from cw2v.training.spelling import Spelling
 from cw2v.training.state import State
 from cw2v.vectors.keyed_vectors import KeyedVectors
 from cw2v.vocabulary import Vocabulary
@@ -118,6 +119,10 @@ class Model(ABC):
     ) -> dict[str, int]:
         """More `numbers` for `_defaults`, which take a trial run to find. It is called only if no epochs are given."""
         return {}
+
+    def _spelling(self, state: State, vocabulary: Vocabulary) -> Spelling | None:
+        """The parts of the keys, if they have subwords. This changes nothing."""
+        return None
 
     def _settle(self) -> None:  # noqa: B027
         """Make any trial that is due for data which has been counted, but not yet trained on."""
@@ -263,9 +268,10 @@ class Model(ABC):
         settings, config = settings.for_data(dataset.is_events), config.for_data(dataset.is_events)
         vocabulary = known if resumed else dataset.count(known, call.is_new)
         numbers = state.numbers | ({} if vocabulary is known else dataset.numbers) | {"run_start": earlier_epochs}
-        check_fits(state, vocabulary.counts, config, self._group, is_watched)
+        spelling, old_keys = self._spelling(state, vocabulary), len(known)
+        check_fits(state, vocabulary.counts, config, self._group, is_watched, spelling)
         run_type = Run if self._group.size == 1 else RankRun
-        run = run_type(state, settings, dataset.batches(vocabulary), checkpoint, self._group)
+        run = run_type(state, settings, dataset.batches(vocabulary), checkpoint, self._group, spelling, is_watched)
         if config.epochs is None and not resumed:
             numbers |= self._tried(run.batches, vocabulary, numbers, config)
         schedule, evidence = self._schedule(config, vocabulary, numbers), state.evidence.with_guesses(known.counts)
@@ -273,9 +279,10 @@ class Model(ABC):
             is_new = call.is_new or not state.is_counted
             evidence = evidence.trained_on(dataset.amounts(vocabulary), is_new, earlier_epochs)
         tokens = schedule.epochs * sum(self._group.gather(run.batches.tokens))
-        rates = state.rates(evidence, vocabulary.counts, tokens, config).frozen(frozen, len(vocabulary))
+        rates = state.rates(evidence, vocabulary.counts, tokens, config, spelling).frozen(frozen, len(vocabulary))
         run.prepare(schedule, rates, vocabulary.counts, self.workers)
         state.admit(vocabulary, evidence, dataset.steps, numbers, self.seed)
+        state.admit_ngrams(spelling, old_keys)
         vars(self).update(_state=state, config=settings)
         return run
 
@@ -288,10 +295,12 @@ class Model(ABC):
             state.check(self.vector_size)
             dataset = self._read(data, decoding, state, not state.history)
             vocabulary = dataset.count(state.wv.vocabulary, is_new=True)
-            check_fits(state, vocabulary.counts, self.config, self._group)
+            spelling, old_keys = self._spelling(state, vocabulary), len(state.wv)
+            check_fits(state, vocabulary.counts, self.config, self._group, spelling=spelling)
             evidence = state.evidence.with_guesses(state.wv.vocabulary.counts)
             evidence = evidence.added(dataset.amounts(vocabulary), len(state.history))
             state.admit(vocabulary, evidence, dataset.steps, dataset.numbers, self.seed)
+            state.admit_ngrams(spelling, old_keys)
             vars(self).update(_state=state, config=self.config.for_data(dataset.is_events))
         return dataset
 

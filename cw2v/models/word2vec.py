@@ -127,17 +127,24 @@ class Word2Vec(Model):
             path = pretrained
             if isinstance(pretrained, str | os.PathLike):
                 pretrained = KeyedVectors.load_any(pretrained)
-            size = {} if pretrained is None else {"vector_size": pretrained.vector_size}
-            super().__init__(comm, **size | settings)
+            super().__init__(comm, **({} if pretrained is None else self._settings_of(pretrained)) | settings)
             self._checkpoint(self._saving, path)
             if pretrained is not None:
-                self.wv.add_vectors(list(pretrained.index_to_key), pretrained.vectors)
-                self.wv.steps = getattr(pretrained, "steps", ())
-                if isinstance(pretrained, KeyedVectors) and pretrained.counts is not None:
-                    self._state.evidence = Evidence(given=np.array(pretrained.counts, dtype=np.int64))
+                self._start_from(pretrained)
             self.freeze(freeze)
         if sentences is not None or corpus_file is not None:
             self.train(sentences, corpus_file, encoding=encoding, unicode_errors=unicode_errors)
+
+    @classmethod
+    def _settings_of(cls, pretrained: KeyedVectors) -> dict[str, Any]:
+        return {"vector_size": pretrained.vector_size}
+
+    def _start_from(self, pretrained: KeyedVectors) -> None:
+        """It may also be gensim's class."""
+        self.wv.add_vectors(list(pretrained.index_to_key), pretrained.vectors)
+        self.wv.steps = getattr(pretrained, "steps", ())
+        if isinstance(pretrained, KeyedVectors) and pretrained.counts is not None:
+            self._state.evidence = Evidence(given=np.array(pretrained.counts, dtype=np.int64))
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"_counted": None}

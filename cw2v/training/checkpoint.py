@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cw2v._util.arrays import PathLike, checksum
+from cw2v._util.arrays import Array, PathLike, checksum
 from cw2v._util.atomic import check_writable, remove_leftovers
 from cw2v._util.group import Group
 from cw2v._util.overlap import check_apart, named_paths
@@ -45,6 +45,8 @@ class Checkpoint:
         """Whether nobody asked for it. Then it must cost nothing until the run is stopped."""
         self.is_on_disk = False
         """Whether the file holds this run."""
+        self.own_rows: Array | None = None
+        """Those of a resumed run with subwords."""
         self.started_at = self._saved_at = math.inf
         self._every = Rule(float, "").check("checkpoint_every", checkpoint_every)
         if self.path and checkpoint is not None:
@@ -97,7 +99,10 @@ class Checkpoint:
                 raise ValueError(f"{self.path} is of a run with {name}={theirs!r}, not {value!r}: resume with the same")
         with reading_model_file(self.path) as file:
             resumed = State.from_file(file, config.vector_size)
-            rates = Rates.from_file(file, len(resumed.wv))
+            subwords = resumed.wv.subwords
+            rates = Rates.from_file(file, len(resumed.wv), len(subwords.vectors) if subwords else 0)
+            if "run.own_rows" in file:
+                self.own_rows = file.array("run.own_rows", "F32", *resumed.wv.vectors.shape)
             if rates.inputs is None:  # Version 0.1.0 lists a run's frozen rows instead.
                 rates = rates.frozen(resumed.frozen, len(resumed.wv))
         if resumed.wv.index_to_key[: len(state.wv)] != state.wv.index_to_key:
@@ -160,6 +165,10 @@ class Checkpoint:
         assert self.path
         place = to_json(run.plan, run.cursor) | {"data": self._data()}
         description = {"kind": self._kind, "config": vars(run.config), "run": place, **more}
-        run.state.save(self.path, description, run.plan.rates.to_file())
+        arrays = run.plan.rates.to_file()
+        if run.spelling and run.spelling.own_rows is not None:
+            run.spelling.publish()
+            arrays["run.own_rows"] = run.spelling.own_rows
+        run.state.save(self.path, description, arrays)
         self.is_on_disk = True
         logger.info("saved the checkpoint %s", self.path)

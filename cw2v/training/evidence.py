@@ -11,6 +11,7 @@ import numpy as np
 
 from cw2v._util.arrays import Array, no_rows
 from cw2v.formats.model_file import ModelFile, require
+from cw2v.training.spelling import Spelling
 from cw2v.training.tree import Tree
 from cw2v.training.weights import Weights
 
@@ -39,8 +40,9 @@ class Rates(NamedTuple):
         return {f"run.rates.{name}": rates for name, rates in self._asdict().items() if rates is not None}
 
     @classmethod
-    def from_file(cls, file: ModelFile, keys: int) -> "Rates":
-        lengths = {f"run.rates.{name}": keys - (name == "nodes") for name in cls._fields}
+    def from_file(cls, file: ModelFile, keys: int, ngrams: int) -> "Rates":
+        lengths = {"run.rates.inputs": keys + ngrams, "run.rates.outputs": keys, "run.rates.nodes": keys - 1}
+        require(not ngrams or "run.rates.inputs" in file, "its n-grams have no rates")
         rates = cls(*(file.array(name, "F32", rows) if name in file else None for name, rows in lengths.items()))
         require(all(((each >= 0) & (each <= 1)).all() for each in rates if each is not None), "a rate is out of range")
         return rates
@@ -83,14 +85,18 @@ class Evidence:
         result = self.added(amounts, epochs_done)
         return replace(result, is_whole=np.array_equal(result.latest, amounts))
 
-    def rates(self, inertia: float, tokens_read: list[int], weights: Weights, tree: Tree | None, keys: int) -> Rates:
+    def rates(
+        self, inertia: float, tokens_read: list[int], weights: Weights, tree: Tree | None, spelling: Spelling | None
+    ) -> Rates:
         """`tokens_read` is the model's history, with the coming run last. `tree` is the one that the run will use."""
         if not inertia or not (old_total := self.earlier.sum() + self.given.sum()):
             return Rates()
         old_passes = (sum(tokens_read[: self.start]) + GIVEN_EPOCHS * self.given.sum()) / old_total
         new_passes = sum(tokens_read[self.start :]) / max(1, self.latest.sum())
         hold = inertia * max(1, new_passes / max(old_passes, 1e-9))
-        new, earlier = extended(self.latest, keys), extended(self.earlier, keys)
+        new, earlier = self.latest, extended(self.earlier, len(self.latest))
+        inputs = [new, earlier + extended(self.given, len(new))]
+        inputs = list(map(spelling.totals, inputs)) if spelling else inputs
 
         def in_proportion(new: Array, old: Array, trained_rows: int) -> Array | None:
             """Rows past `trained_rows` start from nothing."""
@@ -101,7 +107,7 @@ class Evidence:
         outputs, nodes = (len(weights.outputs.get(name, ())) for name in ("output_weights", "node_weights"))
         nodes = min(nodes, max(0, len(self.earlier) - 1))  # A node that was made for a new key is new too.
         return Rates(
-            in_proportion(new, earlier + extended(self.given, keys), keys),
+            in_proportion(inputs[0], inputs[1], len(inputs[0])),
             in_proportion(new, earlier, outputs),
             in_proportion(tree.node_totals(new), tree.node_totals(earlier), nodes) if tree else None,
         )

@@ -6,6 +6,7 @@ import numpy as np
 
 from cw2v._util.arrays import Array
 from cw2v.config import USUAL_SAMPLE, Config
+from cw2v.training.spelling import Spelling
 from cw2v.training.tree import Tree
 
 COMMONEST_BASELINE = 1 / 500  # Of the noise. A commoner key moves too fast within a batch, and gets no baseline.
@@ -58,6 +59,7 @@ class RowFrequencies:
     trained: Array
     negative: int
     tree: Tree | None
+    spelling: Spelling | None = None
 
     @classmethod
     def expected(cls, counts: Array, in_run: Array, config: Config, tree: Tree | None) -> "RowFrequencies":
@@ -69,7 +71,8 @@ class RowFrequencies:
         """How often each row of the input, output and node weights is fetched while so many tokens are read."""
         inputs = self.trained * tokens
         outputs = inputs + self.noise * (inputs.sum() * self.negative / noise_uses)
-        return inputs, outputs, self.tree.node_totals(inputs) if self.tree else np.zeros(0)
+        nodes = self.tree.node_totals(inputs) if self.tree else np.zeros(0)
+        return self.spelling.totals(inputs) if self.spelling else inputs, outputs, nodes
 
     def baselines(self) -> Array:
         """The sigmoid that each key is expected to have as a negative, up to a factor; see the kernel's noise.pxi."""

@@ -19,6 +19,7 @@ from cw2v.training.evidence import Rates
 from cw2v.training.frequencies import RowFrequencies, keep_probabilities
 from cw2v.training.plan import Cursor, Plan, Schedule, Totals
 from cw2v.training.progress import Progress
+from cw2v.training.spelling import Spelling
 from cw2v.training.state import State
 from cw2v.training.tuning import Tuning, mean_contexts, negative_weight, thread_limit
 from cw2v.training.workers import Workers, diverged, make_kernel
@@ -35,6 +36,9 @@ class Run:
     batches: Batches
     checkpoint: Checkpoint
     group: Group
+    spelling: Spelling | None = None
+    is_watched: bool = False
+    """Whether callbacks may look at the vectors between epochs."""
 
     def prepare(self, schedule: Schedule, rates: Rates, counts: Array, threads: int) -> None:
         """Make the plan, or take the checkpoint's. This may refuse the run, and changes nothing."""
@@ -62,10 +66,12 @@ class Run:
         logger.info("training %d keys on %d threads: %s", len(counts), plan.tuning.threads, plan.schedule)
         self._signals = HeldSignals(*held, patient=group.size > 1)
         self._progress = Progress(plan, self.cursor, self._tokens, show_progress if group.rank == 0 else False)
-        with self._signals, closing(self._progress), state.weights.in_kernel_layout(counts, config) as matrices:
+        inputs = self.spelling and self.spelling.in_kernel_layout(state.wv, plan.rates.inputs, self.checkpoint.own_rows)
+        with self._signals, closing(self._progress), state.weights.in_kernel_layout(counts, config, inputs) as matrices:
             if config.negative:
                 state.weights.start_outputs(np.flatnonzero(state.evidence.given), counts)
             frequencies = RowFrequencies.expected(counts, self.batches.counts, config, state.weights.tree)
+            frequencies = replace(frequencies, spelling=self.spelling)
             kernel = make_kernel(matrices, frequencies, self.batches.rows, plan, config)
             self._begin(matrices, frequencies)
             try:
@@ -93,6 +99,8 @@ class Run:
                 cursor.epoch, cursor.round, cursor.totals = cursor.epoch + 1, 0, Totals()
                 logger.info("epoch %d: loss %.4f, %.2f s", cursor.epoch, record.loss, record.seconds)
                 self._progress.end_epoch(record.loss)
+                if self.spelling and self.is_watched:
+                    self.spelling.publish()
                 if notify("on_epoch_end"):
                     return
             if signal:

@@ -1,6 +1,6 @@
 """Everything that a model has learnt, and its place in the model file."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -13,11 +13,14 @@ from cw2v.config import Config
 from cw2v.errors import DivergenceError
 from cw2v.formats.model_file import ModelFile, key_arrays, require, write_model_file
 from cw2v.training.evidence import Evidence, Rates, extended
+from cw2v.training.frequencies import keep_probabilities
 from cw2v.training.plan import Epoch
+from cw2v.training.spelling import Spelling
 from cw2v.training.tree import Tree
 from cw2v.training.weights import Weights
 from cw2v.vectors import storage
 from cw2v.vectors.keyed_vectors import KeyedVectors
+from cw2v.vectors.subwords import spelt
 from cw2v.vocabulary import Census, Vocabulary
 
 
@@ -54,11 +57,22 @@ class State:
         self.wv.vocabulary, self.evidence = vocabulary, evidence
         self.numbers |= numbers
 
-    def rates(self, evidence: Evidence, counts: Array, tokens: int, config: Config) -> Rates:
+    def rates(self, evidence: Evidence, counts: Array, tokens: int, config: Config, spelling: Spelling | None) -> Rates:
         """For a run that reads so many tokens, once `evidence` and `counts` are admitted."""
         tree = self.weights.tree.grown(counts) if config.hs and self.weights.tree else None
         tokens_read = [*(epoch.tokens_read for epoch in self.history), tokens]
-        return evidence.rates(config.inertia, tokens_read, self.weights, tree, len(counts))
+        evidence = replace(evidence, latest=extended(evidence.latest, len(counts)))
+        rates = evidence.rates(config.inertia, tokens_read, self.weights, tree, spelling)
+        if spelling is None:
+            return rates
+        return rates._replace(inputs=spelling.slowed(rates.inputs, counts * keep_probabilities(counts, config.sample)))
+
+    def admit_ngrams(self, spelling: Spelling | None, old_keys: int) -> None:
+        """After `admit`. The random vector of each new key becomes its own row."""
+        if spelling is not None:
+            self.wv.subwords = spelling.subwords
+            if new := self.wv.index_to_key[old_keys:]:
+                spelling.subwords.to_vectors(self.weights.inputs.array[old_keys:], spelt(new))
 
     def uncounted(self) -> "State":
         """As it was before any corpus was counted: with the vectors that it was given, and those that are frozen."""
@@ -99,8 +113,9 @@ class State:
         self.check(description["config"]["vector_size"])
         (own, arrays), folder = self.to_file(), check_writable(path).parent
         # While training runs the matrices are padded, and there may be no memory for a second copy.
+        arrays |= more_arrays or {}
         arrays |= {name: contiguous(array, folder) for name, array in arrays.items() if array.ndim == 2}
-        write_model_file(path, description | own, arrays | (more_arrays or {}))
+        write_model_file(path, description | own, arrays)
 
     @classmethod
     def from_file(cls, file: ModelFile, size: int) -> "State":

@@ -1,7 +1,7 @@
 """The one owner of a model's matrices, and of their layout during training."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -77,24 +77,36 @@ class Weights:
             outputs[unused] = (vectors[unused] - mean) * (OWN_SCORE / spread)
 
     @contextmanager
-    def in_kernel_layout(self, counts: Array, config: Config) -> Iterator[list[Any]]:
-        """The input, output and node rows (or None), padded to cache lines. `inputs` has a view of them."""
+    def in_kernel_layout(
+        self, counts: Array, config: Config, inputs: AbstractContextManager[Array] | None = None
+    ) -> Iterator[list[Any]]:
+        """The input, output and node rows (or None), padded to cache lines. `inputs` may give other input rows."""
         size, outputs = self.size, self.outputs
-        inputs = padded(self.inputs.array, len(counts), size)
+        with inputs or self._padded_inputs(len(counts)) as input_rows:
+            try:
+                if config.negative:
+                    outputs["output_weights"] = padded(outputs.get("output_weights"), len(counts), size)
+                if config.hs:
+                    self.tree = self.tree.grown(counts) if self.tree else Tree.huffman(counts)
+                    outputs["node_weights"] = padded(outputs.get("node_weights"), len(counts) - 1, size)
+                in_use = {"output_weights": config.negative, "node_weights": config.hs}
+                yield [input_rows, *(outputs[name] if is_used else None for name, is_used in in_use.items())]
+            finally:
+                with HeldSignals(*raising_stops()):  # Rows that are half moved would be wrong.
+                    self.outputs = {name: compacted(rows, size) for name, rows in outputs.items()}
+
+    @contextmanager
+    def _padded_inputs(self, keys: int) -> Iterator[Array]:
+        """Meanwhile `inputs` has a view of them."""
+        size = self.size
+        inputs = padded(self.inputs.array, keys, size)
         self.inputs.set(view := inputs[:, :size], is_lent=False)
         try:
-            if config.negative:
-                outputs["output_weights"] = padded(outputs.get("output_weights"), len(counts), size)
-            if config.hs:
-                self.tree = self.tree.grown(counts) if self.tree else Tree.huffman(counts)
-                outputs["node_weights"] = padded(outputs.get("node_weights"), len(counts) - 1, size)
-            in_use = {"output_weights": config.negative, "node_weights": config.hs}
-            yield [inputs, *(outputs[name] if is_used else None for name, is_used in in_use.items())]
+            yield inputs
         finally:
-            with HeldSignals(*raising_stops()):  # Rows that are half moved would be wrong.
+            with HeldSignals(*raising_stops()):
                 if self.inputs.array is view:
                     self.inputs.make_contiguous(lambda: compacted(inputs, size))
-                self.outputs = {name: compacted(rows, size) for name, rows in outputs.items()}
 
 
 def padded_size(size: int) -> int:

@@ -31,14 +31,20 @@ logger = logging.getLogger("cw2v")
 def make_kernel(matrices: list[Array], frequencies: RowFrequencies, rows: Array, plan: Plan, config: Config) -> Any:
     """`matrices` are the input, output and node rows in the kernel's layout. `rows` maps ids to rows."""
     tuning = plan.tuning
+    inputs, *others = frequencies.visits(tuning.batch_tokens, USES)
+    if frequencies.spelling:
+        import os
+
+        inputs = inputs / float(os.environ.get("HOT", 8))
     return load_build("kernel").Kernel(
         matrices=matrices,
-        hot_rows=list(map(tuning.hot_rows, frequencies.visits(tuning.batch_tokens, USES))),
+        hot_rows=list(map(tuning.hot_rows, [inputs, *others])),
         rates=plan.rates,
         tokens=token_table(rows, frequencies.keep),
         noise_table=alias_table(frequencies.noise),
         baselines=frequencies.baselines() if tuning.negative_weight > 1 else None,
         paths=frequencies.tree.paths() if frequencies.tree else None,
+        spelling=frequencies.spelling,
         size=config.vector_size,
         window=config.radius,
         negative=config.negative,

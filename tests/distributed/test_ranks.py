@@ -157,7 +157,7 @@ def test_merging_adds_up_few_visits_averages_many_and_lets_rare_rows_wait(script
         visits = np.array([1e9, 1e-9, 1e9, 1e9])
         config = cw2v.config.Config(vector_size=8, sg=1)
         matrices = [(inputs, visits, None), (outputs, visits, None)]
-        replicas = Replicas(cw2v.distributed.ranks.Ranks(comm), config, matrices)
+        replicas = Replicas(cw2v.distributed.ranks.Ranks(comm), config, matrices, visits.sum())
         inputs[:2, :2] += 1 + comm.rank
         inputs[2, 0] += 100
         replicas.merge(1, 0.125, 1)

@@ -23,7 +23,7 @@ def as_graph(sentences):
     return Graph.from_edges(pair for sentence in sentences[:300] for pair in pairwise(sentence))
 
 
-DATA = {"Word2Vec": list, "Node2Vec": as_graph}
+DATA = {"Word2Vec": list, "FastText": list, "Node2Vec": as_graph}
 """For each kind, what turns sentences into its data."""
 
 

@@ -1,6 +1,6 @@
 # What one call of the kernel works with.
 
-from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 from cw2v._native.constants cimport USES
 from cw2v._native.sampling cimport AliasSlot
@@ -16,6 +16,17 @@ cdef enum:
 cdef float HEAVIEST_BLOCK = 3  # An input's summed weights times the rate. A heavier block overshoots, so it is cut.
 
 
+cdef struct Part:
+    int32_t place  # Its row, or for a hot one the complement of its slot.
+    float rate
+
+
+cdef struct Word:
+    int64_t first  # Of its parts.
+    int32_t count
+    float share    # Of each part in its mean.
+
+
 cdef struct Settings:
     Py_ssize_t size, stride, window, negative
     bint skip_gram, cbow_mean, shrink_windows
@@ -25,6 +36,8 @@ cdef struct Settings:
     Py_ssize_t keys
     const int64_t* path_offsets  # NULL without hierarchical softmax
     const uint32_t* path_links
+    const Word* words  # NULL without subwords
+    const Part* parts
 
 
 cdef struct Window:
@@ -46,6 +59,9 @@ cdef struct Batch:
     uint32_t* sentences
     float** inputs
     float** outputs
+    # Subwords; see subwords.pxi. The tokens from `closed` to `opened` each have a mean, and a copy of it as it was.
+    float* open_rows
+    Py_ssize_t closed, opened, most_open
     # Negatives; see noise.pxi:
     float* noise[KEPT + DRAWS]
     float baselines[KEPT + DRAWS]

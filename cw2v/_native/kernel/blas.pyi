@@ -1,3 +1,5 @@
+from typing import Any
+
 from cw2v._util.arrays import Array
 
 class Kernel:
@@ -12,6 +14,7 @@ class Kernel:
         noise_table: Array,
         baselines: Array | None,
         paths: tuple[Array, Array] | None,
+        spelling: Any,
         size: int,
         window: int,
         negative: int,

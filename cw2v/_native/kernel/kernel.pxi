@@ -15,6 +15,7 @@ import numpy as np
 include "hot_rows.pxi"
 include "logistic.pxi"
 include "batch.pxi"
+include "subwords.pxi"
 include "noise.pxi"
 include "skipgram.pxi"
 include "cbow.pxi"
@@ -43,6 +44,11 @@ cdef inline void learn_window(Batch* batch, Py_ssize_t centre, Window window, fl
     batch.inputs[centre] = centre_row
 
 
+cdef inline Py_ssize_t input_reach(Settings settings) noexcept nogil:
+    """How far from its centres a step takes its inputs."""
+    return 0 if settings.skip_gram and settings.path_offsets == NULL else settings.window
+
+
 cdef Py_ssize_t train_stretch(
     Batch* batch, Py_ssize_t centre, Py_ssize_t last, float first_alpha, float alpha_step
 ) noexcept nogil:
@@ -51,11 +57,13 @@ cdef Py_ssize_t train_stretch(
     cdef Py_ssize_t start = centre, stop = centre, radius = settings.window, ahead, examples, predictions
     cdef Py_ssize_t end_of_work = batch.work + STRETCH // (settings.stride + ROW_COST)
     cdef bint by_pairs = settings.skip_gram and settings.negative
+    cdef Py_ssize_t reach = input_reach(settings)
     cdef Window windows[2]
     cdef float alpha
     cdef int i, m
     while start > 0 and batch.sentences[start - 1] == batch.sentences[centre]:
         start -= 1
+    batch.closed = batch.opened = 0
     while centre < last and batch.work < end_of_work:
         if centre == stop:
             start = start if batch.sentences[start] == batch.sentences[centre] else centre
@@ -67,9 +75,12 @@ cdef Py_ssize_t train_stretch(
         alpha, ahead = first_alpha + centre * alpha_step, min(centre + settings.window + 4, batch.kept)
         for i in range(m):
             windows[i] = Window(max(start, centre + i - radius), min(stop - 1, centre + i + radius))
-            fetch_soon(&batch.block, batch.inputs[(centre + 4 if by_pairs else ahead) + i])
+            if settings.words == NULL:
+                fetch_soon(&batch.block, batch.inputs[(centre + 4 if by_pairs else ahead) + i])
             if settings.negative:
                 fetch_soon(&batch.block, batch.outputs[(ahead if by_pairs else centre + 4) + i])
+        if settings.words != NULL and stop - start > 1:
+            hold_tokens(batch, max(start, centre - reach), min(stop, centre + m + reach))
         if by_pairs and m == 2:
             learn_contexts(batch, centre, 2, windows, alpha)
         elif by_pairs and stop - start > 1:
@@ -86,6 +97,7 @@ cdef Py_ssize_t train_stretch(
             batch.examples += examples
             batch.predictions += examples * predictions
         centre += m
+    hold_tokens(batch, batch.opened, batch.opened)
     return centre
 
 
@@ -102,7 +114,7 @@ cdef class Kernel:
 
     def __init__(
         self, *, matrices, hot_rows, rates, tokens, const uint32_t[:, ::1] noise_table, const float[::1] baselines,
-        paths, size, window, negative, negative_weight, skip_gram, cbow_mean, shrink_windows, merge_scale
+        paths, spelling, size, window, negative, negative_weight, skip_gram, cbow_mean, shrink_windows, merge_scale
     ):
         cdef const int64_t[::1] offsets
         cdef const uint32_t[::1] links
@@ -113,12 +125,28 @@ cdef class Kernel:
         self.node_rows = shared_rows(matrices[2], hot_rows[2], rates[2], self.arrays)
         self.settings = Settings(
             size, self.input_rows.stride, window, negative, skip_gram, cbow_mean, shrink_windows, negative_weight,
-            negative / negative_weight, <const AliasSlot*>&noise_table[0, 0], NULL, noise_table.shape[0], NULL, NULL)
+            negative / negative_weight, <const AliasSlot*>&noise_table[0, 0], NULL, noise_table.shape[0], NULL, NULL,
+            NULL, NULL)
         if baselines is not None:
             self.settings.baselines = &baselines[0]
         if paths:
             self.settings.path_offsets, self.settings.path_links = &offsets[0], &links[0]
         self.tokens, self.merge_scale = tokens, merge_scale
+        if spelling is not None:
+            self.list_parts(spelling, hot_rows[0], rates[0])
+
+    cdef list_parts(self, spelling, hot_rows, rates):
+        """All that a token needs is put side by side. The input rows are then parts, whose rates apply here alone."""
+        keys, places = np.arange(len(spelling.divisors)), np.arange(len(rates), dtype=np.int32)
+        places[hot_rows] = ~np.arange(len(hot_rows))
+        rows = np.insert(spelling.rows, spelling.starts[:len(keys)], keys)
+        listed = np.empty(len(keys), [("first", np.int64), ("count", np.int32), ("share", np.float32)])
+        listed["first"], listed["count"] = spelling.starts[:len(keys)] + keys, np.diff(spelling.starts) + 1
+        listed["share"] = 1 / spelling.divisors
+        cdef const Word[::1] words = listed
+        cdef const int32_t[:, ::1] parts = np.column_stack([places, rates.view(np.int32)])[rows]
+        self.arrays += [words, parts]
+        self.settings.words, self.settings.parts, self.input_rows.rates = &words[0], <const Part*>&parts[0, 0], NULL
 
     def train(
         self, const int32_t[::1] ids, Py_ssize_t begin, Py_ssize_t end, double first_alpha, double last_alpha,
@@ -167,7 +195,11 @@ cdef class Kernel:
         """One allocation for a batch and all its arrays, widest items first. It copies the hot rows."""
         cdef Py_ssize_t i, stride = self.settings.stride
         cdef Py_ssize_t rows = OWN_ROWS + 2 * (self.input_rows.hot + self.output_rows.hot + self.node_rows.hot)
+        cdef Py_ssize_t most_open = self.settings.words != NULL
+        while 0 < most_open < min(tokens, 2 * input_reach(self.settings) + 2):
+            most_open *= 2
         tokens += MARGIN
+        rows += 2 * most_open
         cdef void* memory = malloc(
             (LINE + rows * stride) * sizeof(float) + sizeof(Batch) + tokens * 2 * (sizeof(float*) + sizeof(uint32_t)))
         if memory == NULL:
@@ -175,7 +207,7 @@ cdef class Kernel:
                 raise MemoryError("no memory for a batch")
         cdef float* spare = <float*>((<uintptr_t>memory + 63) // 64 * 64)
         cdef Batch* batch = <Batch*>(spare + rows * stride)
-        memset(spare, 0, OWN_ROWS * stride * sizeof(float))
+        memset(spare, 0, (OWN_ROWS + 2 * most_open) * stride * sizeof(float))
         memset(batch, 0, sizeof(Batch))
         batch.settings = self.settings
         batch.inputs = <float**>(batch + 1)
@@ -185,7 +217,8 @@ cdef class Kernel:
         batch.sentences[0] = 0
         batch.changes[0], batch.changes[1] = spare, spare + stride
         batch.mean, batch.hidden = spare + 2 * stride, spare + 3 * stride
-        spare += OWN_ROWS * stride
+        batch.open_rows, batch.most_open = spare + OWN_ROWS * stride, most_open
+        spare += (OWN_ROWS + 2 * most_open) * stride
         for i in range(2 * GAP):
             batch.block.coming[i] = batch.mean
         batch.input_rows = copy_hot_rows(self.input_rows, &spare)
@@ -216,7 +249,7 @@ cdef class Kernel:
         cdef Rows inputs = batch.input_rows, outputs = batch.output_rows
         cdef Py_ssize_t i
         memset(batch.rows + batch.kept, 0, MARGIN * sizeof(uint32_t))
-        for i in range(batch.kept + MARGIN):
+        for i in range(batch.kept + MARGIN if self.settings.words == NULL else 0):
             batch.inputs[i] = row_at(inputs, batch.rows[i])
         for i in range(batch.kept + MARGIN if self.settings.negative else 0):
             batch.outputs[i] = row_at(outputs, batch.rows[i])

@@ -54,7 +54,7 @@ cdef void start_noise(Batch* batch) noexcept nogil:
     memset(batch.mean, 0, size * sizeof(float))
     for i in range(KEPT + DRAWS - SAMPLE, KEPT + DRAWS):
         if batch.baselines[i]:
-            dot_and_square(batch.noise[i], batch.inputs[below(next_random(&batch.random), batch.kept)], size, sums)
+            dot_and_square(batch.noise[i], input_of(batch, below(next_random(&batch.random), batch.kept)), size, sums)
             across += batch.baselines[i] / (1 + expf(-sums[0]))
             square += batch.baselines[i] * batch.baselines[i]
     batch.baseline_scale = min(across / square, LARGEST_SCALE)
