@@ -17,7 +17,9 @@ EPOCHS, TOLERANCE = (2, 5, 15, 40), 0.03
 PAIRS = ("wordsim353.tsv", "simlex999.txt")
 # Keys, tokens, a sentence's length, and the chance that a token is of its topic.
 PLANTED = [(1000, 200_000, 2, 0.5), (2000, 200_000, 20, 0.35), (5000, 1_000_000, 10, 0.3), (500, 30_000, 8, 0.5)]
-SET_ASIDE = [(800, 60_000, 3, 0.7), (4000, 400_000, 30, 0.25), (1500, 500_000, 4, 0.3), (300, 12_000, 12, 0.4)]
+PLANTED += [(800, 60_000, 3, 0.7), (4000, 400_000, 30, 0.25), (1500, 500_000, 4, 0.3), (300, 12_000, 12, 0.4)]
+# No rule was fitted to these.
+SET_ASIDE = [(1200, 90_000, 6, 0.55), (3000, 300_000, 15, 0.4), (600, 150_000, 3, 0.35), (400, 20_000, 25, 0.5)]
 
 
 def first_tokens(sentences: list[list[str]], count: int) -> list[list[str]]:
@@ -90,11 +92,12 @@ def sets(options: argparse.Namespace) -> Iterator[tuple[str, Callable, Callable]
 
 def epochs(options: argparse.Namespace) -> None:
     print_table(["", "chosen", "seconds", "score", "spread", *EPOCHS, "target"], [])
+    seeds = range(1, options.repeats + 1)
     for name, train, score in sets(options):
         if not options.only or any(part in name for part in options.only):
-            runs = [timed(train, seed=seed, workers=options.workers) for seed in range(1, options.repeats + 1)]
+            runs = [timed(train, seed=seed, workers=options.workers) for seed in seeds]
             ours = [score(model) for _, model in runs]
-            fixed = [score(train(epochs=count, workers=options.workers)) for count in EPOCHS]
+            fixed = [np.mean([score(train(epochs=n, seed=s, workers=options.workers)) for s in seeds]) for n in EPOCHS]
             is_met = max(fixed) - np.mean(ours) <= max(TOLERANCE * max(fixed), np.ptp(ours))
             cells = [name, " ".join(str(model.epochs) for _, model in runs), f"{runs[0][0]:.2f}"]
             cells += [f"{100 * value:.1f}" for value in (np.mean(ours), np.ptp(ours), *fixed)]
@@ -172,7 +175,7 @@ def main() -> None:
         "--checks", nargs="+", choices=["epochs", "updates", "halves"], default=["epochs", "updates", "halves"]
     )
     parser.add_argument("--only", nargs="+", metavar="TEXT", help="the sets whose names have one of these")
-    parser.add_argument("--repeats", type=int, default=3, help="of the defaults, each with its own seed")
+    parser.add_argument("--repeats", type=int, default=3, help="each with its own seed")
     parser.add_argument("--workers", type=int, default=2)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

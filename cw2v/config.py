@@ -127,7 +127,7 @@ class Config(Seeded):
     shrink_windows: int = setting(1, bool, "1 to draw each window's radius from 1 to window")
     alpha: float | None = setting(None, float, "the first learning rate (default: chosen from the data)", 1e-12)
     min_alpha: float = setting(1e-4, float, "the last learning rate")
-    epochs: int | None = setting(None, int, "passes over the data (default: chosen from its size)", 1)
+    epochs: int | None = setting(None, int, "passes over the data (default: chosen from the data)", 1)
     inertia: float = setting(1.0, float, "how firmly old data holds a key against new; 0: not at all", 0, 1_000_000)
     workers: int | None = setting(None, int, "threads (default: all usable CPUs)", 1, 4096, special=(-1,))
     batch_words: int | None = setting(None, int, "tokens in a batch, held to about 4,000-40,000 (default: chosen)", 1)

@@ -194,9 +194,12 @@ class Model(ABC):
                 is_fixed = rule.fixed == "made" or (rule.fixed == "counted" and self._state.is_counted)
                 if is_fixed and getattr(config, setting) != getattr(self.config, setting):
                     raise AttributeError(f"{setting} is fixed once a model is {rule.fixed}: make a new model")
+            if config.binding() != self.config.binding() and not self.history:
+                self._state.numbers |= {"chosen_epochs": 0, "chosen_at": 0}
             super().__setattr__("config", config)
 
     def __getstate__(self) -> dict[str, Any]:
+        self._present_schedule()  # The counted data does not go along, so a choice that needs it is made now.
         local = {"callbacks": [], "_saving": {}, "_group": group_of(None), "_lock": None, "_running": None}
         return vars(self) | local | {"vocabulary": self.vocabulary}  # `wv` leaves out the rare tokens.
 
@@ -268,7 +271,7 @@ class Model(ABC):
         run = run_type(state, settings, dataset.batches(vocabulary), checkpoint, self._group)
         if config.epochs is None and not resumed:
             numbers |= self._tried(run.batches, vocabulary, numbers, config)
-        schedule, evidence = self._schedule(config, vocabulary, numbers), state.evidence.with_guesses(known.counts)
+        schedule, evidence = self._schedule(config, vocabulary, numbers), state.starting_evidence
         if not resumed:
             is_new = call.is_new or not state.is_counted
             evidence = evidence.trained_on(dataset.amounts(vocabulary), is_new, earlier_epochs)
@@ -289,8 +292,7 @@ class Model(ABC):
             dataset = self._read(data, decoding, state, not state.history)
             vocabulary = dataset.count(state.wv.vocabulary, is_new=True)
             check_fits(state, vocabulary.counts, self.config, self._group)
-            evidence = state.evidence.with_guesses(state.wv.vocabulary.counts)
-            evidence = evidence.added(dataset.amounts(vocabulary), len(state.history))
+            evidence = state.starting_evidence.added(dataset.amounts(vocabulary), len(state.history))
             state.admit(vocabulary, evidence, dataset.steps, dataset.numbers, self.seed)
             vars(self).update(_state=state, config=self.config.for_data(dataset.is_events))
         return dataset
@@ -350,6 +352,7 @@ class Model(ABC):
 
         A name that stands for another format, such as .txt, .bin or .gz, is refused.
         """
+        self._present_schedule()  # As for a pickle.
         self._state.save(path, {"kind": self._kind, "config": vars(self.config)})
 
     @classmethod

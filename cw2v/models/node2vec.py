@@ -52,7 +52,7 @@ class WalkedGraph:
             raise CorpusError("the ranks have different graphs, but walks need the whole one: give each the same")
         self._visits, self._degrees = self._walks.visits(workers), graph.adjacency.degrees()
         mean_degree = len(graph.adjacency.targets) / int((~self._is_isolated).sum())
-        self.numbers = {"mean_degree": mean_degree, "directed": int(graph.directed)}
+        self.numbers = {"mean_degree": mean_degree}
 
     def count(self, known: Vocabulary, is_new: bool) -> Vocabulary:
         table, (seen, counts, _) = self._walks.table, known.census()
@@ -121,7 +121,7 @@ class Node2Vec(Model):
 
     @property
     def directed(self) -> bool:
-        """Whether the latest graph was directed. An edge list for an update is read in the same way."""
+        """Whether it has had a directed graph. Then an edge list for an update is read as directed too."""
         return bool(self._state.numbers.get("directed"))
 
     def _defaults(self, vocabulary: Vocabulary, numbers: dict[str, Any], epochs: int | None) -> tuple[int, float]:
@@ -132,7 +132,9 @@ class Node2Vec(Model):
         check_sides(state.wv.index_to_key, graph)
         if keys := state.wv.vocabulary.respelt(graph.table):
             graph = graph.renamed(keys)
-        return WalkedGraph(graph, self.config, self._group, self.workers)
+        walked = WalkedGraph(graph, self.config, self._group, self.workers)
+        walked.numbers["directed"] = int(self.directed or graph.directed)
+        return walked
 
     def train(
         self,
@@ -174,10 +176,13 @@ def sides(keys: list[Key]) -> set[str]:
 
 def check_sides(known: list[Key], graph: Graph) -> None:
     """Edges that were read without a two-sided model's names would meet none of its nodes."""
-    if (names := sides(known)) and not any(str(node).partition(":")[0] in names for node in graph.nodes):
+    if not (names := sides(known)):
+        return
+    strangers = [node for node in graph.nodes if str(node).partition(":")[0] not in names]
+    if strangers and (len(strangers) == len(graph) or sides(graph.nodes)):
         raise CorpusError(
             f"the model's nodes are {' and '.join(f'{name}:ID' for name in sorted(names))}, but the new ones are like "
-            f"{graph.nodes[0]!r}: read the edges with two_sided=True (--two-sided), and the same names of columns"
+            f"{strangers[0]!r}: read the edges with two_sided=True (--two-sided), and the same names of columns"
         )
 
 

@@ -154,24 +154,26 @@ class Word2Vec(Model):
 
     def _defaults(self, vocabulary: Vocabulary, numbers: dict[str, Any], epochs: int | None) -> tuple[int, float]:
         tokens = deciding_tokens(vocabulary, numbers)
-        if epochs is None and (chosen := chosen_epochs(vocabulary, numbers)):
+        if epochs is None and (chosen := numbers.get("chosen_epochs")):
             epochs = min(chosen, defaults.for_text(tokens, None)[0])
         return defaults.for_text(tokens, epochs)
 
     def _tried(
         self, batches: Batches, vocabulary: Vocabulary, numbers: dict[str, Any], config: Config
     ) -> dict[str, int]:
-        """A trial chooses the epochs of a small corpus, if that is most of what the model has counted."""
+        """A trial chooses the epochs of a small corpus. That holds until one comes which is most of the data."""
         is_most = 2 * batches.counts.sum() > vocabulary.counts.sum()
-        if chosen_epochs(vocabulary, numbers) or not is_most or vocabulary.total not in defaults.TRIAL_SIZES:
+        if not is_most or vocabulary.total < 2 * numbers.get("chosen_at", 0):
             return {}
+        if vocabulary.total not in defaults.TRIAL_SIZES:
+            return {"chosen_epochs": 0}
         rows = np.append(batches.rows, [BREAK])[batches.ids]
         stream = np.concatenate(self._group.gather(rows[(rows >= 0) | (batches.ids == BREAK)]))
         candidates = defaults.to_try(deciding_tokens(vocabulary, numbers))
         runs = [self._schedule(config.changed(epochs=epochs), vocabulary, numbers) for epochs in candidates]
-        epochs = self._group.gather(self._group.rank or choose_epochs(stream, batches.counts, config, runs))[0]
-        if epochs is None:
-            return {}
+        epochs = choose_epochs(stream, batches.counts, config, runs) if self._group.rank == 0 else None
+        if (epochs := self._group.gather(epochs)[0]) is None:
+            return {"chosen_epochs": 0}
         logger.info("held-out sentences chose %d epochs, of up to %d", epochs, candidates[-1])
         return {"chosen_epochs": epochs, "chosen_at": vocabulary.total}
 
@@ -267,11 +269,6 @@ def deciding_tokens(vocabulary: Vocabulary, numbers: dict[str, Any]) -> int:
     """The latest corpus or all before it, whichever is larger. So an update gets the epochs that the model had."""
     latest = min(numbers.get("corpus_total_words", 0), vocabulary.total)
     return max(latest, vocabulary.total - latest)
-
-
-def chosen_epochs(vocabulary: Vocabulary, numbers: dict[str, Any]) -> int | None:
-    """A trial's choice holds until the data has doubled."""
-    return numbers.get("chosen_epochs") if vocabulary.total < 2 * numbers.get("chosen_at", 0) else None
 
 
 def one_of(sentences: CorpusLike | None, corpus_file: CorpusLike | None) -> CorpusLike | None:

@@ -2,6 +2,7 @@
 
 A row's rate is new / (new + inertia * old * max(1, passes over the new data / passes over the old)), where new and
 old are its amounts in each: occurrences in a corpus, or edges in a graph. A first training has no old data.
+Data that had under five passes is only half learnt, and holds less.
 """
 
 from dataclasses import dataclass, field, replace
@@ -15,7 +16,7 @@ from cw2v.training.tree import Tree
 from cw2v.training.weights import Weights
 
 # Vectors from elsewhere are taken to have had gensim's usual training, whose rarest key occurred min_count times.
-GIVEN_EPOCHS, GIVEN_MIN_COUNT = 5, 5
+USUAL_EPOCHS, GIVEN_MIN_COUNT = 5, 5
 ZIPF_EXPONENT = 1.3  # Counts fall as 1 / rank among common words, and as about 1 / rank² among rare ones.
 AMOUNTS = ("given", "earlier", "latest")
 
@@ -77,24 +78,25 @@ class Evidence:
 
     def trained_on(self, amounts: Array, is_new: bool, epochs_done: int) -> "Evidence":
         """The same data again is more epochs. Other data is new evidence, even if it was not counted."""
-        is_same = np.array_equal(extended(self.latest, len(amounts)), amounts)
-        if not is_new and (is_same or not self.is_whole):
-            return replace(self, is_whole=is_same)
-        result = self.added(amounts, epochs_done)
+        latest = extended(self.latest, len(amounts))
+        if is_new or (self.is_whole and not np.array_equal(latest, amounts)):
+            result = self.added(amounts, epochs_done)
+        else:
+            result = replace(self, latest=np.maximum(latest, amounts))
         return replace(result, is_whole=np.array_equal(result.latest, amounts))
 
     def rates(self, inertia: float, tokens_read: list[int], weights: Weights, tree: Tree | None, keys: int) -> Rates:
         """`tokens_read` is the model's history, with the coming run last. `tree` is the one that the run will use."""
         if not inertia or not (old_total := self.earlier.sum() + self.given.sum()):
             return Rates()
-        old_passes = (sum(tokens_read[: self.start]) + GIVEN_EPOCHS * self.given.sum()) / old_total
+        old_passes = (sum(tokens_read[: self.start]) + USUAL_EPOCHS * self.given.sum()) / old_total
         new_passes = sum(tokens_read[self.start :]) / max(1, self.latest.sum())
-        hold = inertia * max(1, new_passes / max(old_passes, 1e-9))
+        hold = inertia * max(1, new_passes / max(old_passes, USUAL_EPOCHS)) * min(1, old_passes / USUAL_EPOCHS) ** 2
         new, earlier = extended(self.latest, keys), extended(self.earlier, keys)
 
         def in_proportion(new: Array, old: Array, trained_rows: int) -> Array | None:
             """Rows past `trained_rows` start from nothing."""
-            rates, rows = np.ones(len(new), dtype=np.float32), np.flatnonzero(old[:trained_rows])
+            rates, rows = np.ones(len(new), dtype=np.float32), np.flatnonzero(hold * old[:trained_rows])
             rates[rows] = new[rows] / (new[rows] + hold * old[rows])
             return rates if len(rows) else None
 
@@ -115,12 +117,18 @@ class Evidence:
         return numbers, {f"evidence.{name}": amounts for name, amounts in arrays.items()}
 
     @classmethod
+    def from_counts(cls, counts: Array, mean_degree: float | None, epochs_done: int) -> "Evidence":
+        """For a file of version 0.1.0. A node's visits go by its edges, and a word with no count was pretrained."""
+        if mean_degree is None or not counts.any():
+            return cls(latest=counts, is_whole=epochs_done > 0).with_guesses(counts)
+        return cls(latest=np.ceil(counts * min(1, mean_degree / counts.mean())).astype(np.int64), is_whole=True)
+
+    @classmethod
     def from_file(cls, file: ModelFile, counts: Array, numbers: dict[str, float], epochs_done: int) -> "Evidence":
-        """This takes its own figures out of `numbers`."""
+        if "latest_start" not in numbers:
+            return cls.from_counts(counts, numbers.get("mean_degree"), epochs_done)
         arrays = {name: file.array(f"evidence.{name}", "I64", None) for name in AMOUNTS if f"evidence.{name}" in file}
-        if "latest" not in arrays and "mean_degree" in numbers and counts.any():  # A node's visits go by its edges.
-            arrays["latest"] = np.ceil(counts * min(1, numbers["mean_degree"] / counts.mean())).astype(np.int64)
-        start, is_whole = numbers.pop("latest_start", 0), numbers.pop("latest_is_whole", epochs_done > 0)
+        start, is_whole = numbers["latest_start"], numbers["latest_is_whole"]
         evidence = cls(**{"latest": counts} | arrays, start=int(start), is_whole=bool(is_whole))
         for amounts in arrays.values():
             is_sane = (amounts >= 0).all() and amounts.sum(dtype=np.float64) < 2.0**61

@@ -19,7 +19,8 @@ MOST_KEYS = 30_000  # The commonest, among which neighbours are sought.
 MOST_TOKENS = 500_000  # Of the training part, whose contexts are counted.
 TOKENS_FOR_A_QUERY, FEWEST_QUERIES, MOST_QUERIES = 300, 100, 1500
 MOST_CONTEXTS = 40  # Of a query, on average.
-NEIGHBOURS = 10
+NEIGHBOURS = 10  # At most a tenth of the keys.
+TOO_FEW_QUERIES = 10
 
 
 def split(stream: Array, random: np.random.Generator) -> tuple[Array, Array]:
@@ -63,11 +64,11 @@ class HeldOutScore:
         is_used = np.isin(keys, self._queries) & (random.random(len(keys)) * seen[keys] < MOST_CONTEXTS)
         self._query_of, self._contexts = np.searchsorted(self._queries, keys[is_used]), contexts[is_used]
         self._weights = 1 / (chances[self._contexts] * np.bincount(self._query_of)[self._query_of])
-        self._neighbours = min(NEIGHBOURS, len(self._candidates) // NEIGHBOURS)
+        self._neighbours = min(NEIGHBOURS, len(self._candidates) // 10)
 
     @property
     def is_possible(self) -> bool:
-        return self._neighbours > 0 and len(self._queries) >= NEIGHBOURS
+        return self._neighbours > 0 and len(self._queries) > TOO_FEW_QUERIES
 
     def gains(self, vectors: Array) -> Array:
         """Each query's mean lift, less 1."""

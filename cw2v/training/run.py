@@ -63,7 +63,7 @@ class Run:
         self._signals = HeldSignals(*held, patient=group.size > 1)
         self._progress = Progress(plan, self.cursor, self._tokens, show_progress if group.rank == 0 else False)
         with self._signals, closing(self._progress), state.weights.in_kernel_layout(counts, config) as matrices:
-            if config.negative:
+            if config.negative and config.inertia:
                 state.weights.start_outputs(np.flatnonzero(state.evidence.given), counts)
             frequencies = RowFrequencies.expected(counts, self.batches.counts, config, state.weights.tree)
             kernel = make_kernel(matrices, frequencies, self.batches.rows, plan, config)

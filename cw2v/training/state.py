@@ -54,6 +54,11 @@ class State:
         self.wv.vocabulary, self.evidence = vocabulary, evidence
         self.numbers |= numbers
 
+    @property
+    def starting_evidence(self) -> Evidence:
+        """Vectors that are there before any data has been counted are pretrained."""
+        return self.evidence if self.is_counted else self.evidence.with_guesses(self.wv.vocabulary.counts)
+
     def rates(self, evidence: Evidence, counts: Array, tokens: int, config: Config) -> Rates:
         """For a run that reads so many tokens, once `evidence` and `counts` are admitted."""
         tree = self.weights.tree.grown(counts) if config.hs and self.weights.tree else None

@@ -22,7 +22,7 @@ from cw2v.training.workers import Workers, make_kernel
 from cw2v.vectors.matrix import Matrix
 
 # Parts of the best gain: what is as good, what shows that the longest run does harm, and what ends the trial.
-NEAR_BEST, HARM, PAST_THE_PEAK = 0.03, 0.08, 0.15
+NEAR_BEST, HARM, PAST_THE_PEAK = 0.03, 0.05, 0.15
 MOST_WORK = 5e10  # A second or two for an epoch. A trial shows no progress, and saves no checkpoint.
 ERRORS = 2  # Standard errors, past which a fall is not chance.
 

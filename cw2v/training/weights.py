@@ -15,7 +15,7 @@ from cw2v.config import Config
 from cw2v.training.tree import Tree
 from cw2v.vectors.matrix import Matrix
 
-OWN_SCORE = 6  # Of an input row against the output row that starts from it, whatever the vectors' scale.
+OWN_SCORE = 6  # The most that an input row scores against the output row that starts from it.
 
 
 @dataclass
@@ -74,7 +74,7 @@ class Weights:
         spread = sum(np.square(vectors[rows[block]] - mean).sum() for block in blocks) / max(1, len(rows))
         for block in blocks if spread else ():
             unused = rows[block][~outputs[rows[block]].any(axis=1)]
-            outputs[unused] = (vectors[unused] - mean) * (OWN_SCORE / spread)
+            outputs[unused] = (vectors[unused] - mean) * min(1, OWN_SCORE / spread)
 
     @contextmanager
     def in_kernel_layout(self, counts: Array, config: Config) -> Iterator[list[Any]]:

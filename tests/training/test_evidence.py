@@ -11,7 +11,7 @@ from cw2v import CorpusError, Graph, KeyedVectors, Node2Vec, Word2Vec
 from cw2v.training import run
 
 OLD, NEW = [["a", "b", "c"]] * 30, [["a", "b", "new"]] * 10
-QUICK = {"epochs": 2, "workers": 1, "vector_size": 8}
+QUICK = {"epochs": 5, "workers": 1, "vector_size": 8}
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def test_a_first_training_has_no_rates_however_it_is_divided(rates):
     assert rates == [(None, None, None)] * 8
 
 
-@pytest.mark.parametrize(("inertia", "epochs", "held"), [(1, 2, 1 / 4), (1, 1, 1 / 4), (1, 6, 1 / 10), (2, 2, 1 / 7)])
+@pytest.mark.parametrize(("inertia", "epochs", "held"), [(1, 5, 1 / 4), (1, 1, 1 / 4), (1, 15, 1 / 10), (2, 5, 1 / 7)])
 def test_the_rates_are_the_ones_worked_by_hand(rates, inertia, epochs, held):
     model = Word2Vec(OLD, hs=1, inertia=inertia, **QUICK)
     model.update(NEW, epochs=epochs, freeze=["b"])
@@ -61,14 +61,37 @@ def test_gensims_two_steps_are_an_update_and_the_same_data_again_is_more_epochs(
     for _ in range(3):
         model.save(tmp_path / "m")
         model = Word2Vec.load(tmp_path / "m")
-        model.train(NEW, epochs=1)
-    assert [each.inputs[0] for each in rates[1:]] == pytest.approx([1 / 4, 1 / 4, 1 / 5.5])
+        model.train(NEW, epochs=2)
+    assert [each.inputs[0] for each in rates[1:]] == pytest.approx([1 / 4, 1 / 4, 1 / 4.6])
     assert [each.inputs[3] for each in rates[1:]] == [1, 1, 1]
 
 
 def test_train_on_other_data_is_new_evidence_too(rates):
     Word2Vec(OLD, **QUICK).train([["a", "b"]] * 10)
     assert rates[-1].inputs.tolist() == pytest.approx([1 / 4, 1 / 4, 0])
+
+
+def test_data_beyond_what_was_just_counted_moves_its_keys_too(rates):
+    model = Word2Vec(OLD, **QUICK)
+    model.build_vocab([["x", "y"]] * 5, update=True)
+    model.train(OLD)
+    assert rates[-1].inputs.tolist() == [0.5, 0.5, 0.5, 1, 1]
+
+
+def test_data_that_was_barely_learnt_barely_holds(rates):
+    model = Word2Vec(**QUICK)
+    model.build_vocab(OLD)
+    model.train(OLD, epochs=1)
+    model.wv["new"] = np.ones(8)
+    model.update(NEW)
+    assert rates[-1].inputs.tolist() == pytest.approx([10 / 11.2, 10 / 11.2, 0, 1])
+
+
+@pytest.mark.parametrize("scale", [1e-4, 0.03, 1, 30])
+def test_pretrained_vectors_of_any_scale_are_kept(scale):
+    wv = Word2Vec(planted(500, 60_000, 8, 0.7), epochs=6, workers=1).wv
+    scaled = KeyedVectors.from_arrays(wv.index_to_key, wv.vectors * scale)
+    assert planted_purity(Word2Vec(planted(500, 4000, 8, 0.7, seed=1), pretrained=scaled, workers=1).wv) > 0.95
 
 
 def test_pretrained_keys_are_held_by_their_counts_or_else_by_their_rank(rates):
@@ -93,7 +116,7 @@ def test_an_objective_that_is_added_later_learns_at_the_full_rate(rates):
 @pytest.mark.parametrize("mode", MODES, ids=str)
 def test_a_resumed_update_ends_with_the_same_bits(sentences, mode, tmp_path):
     def crash(model):
-        if len(model.history) == 4:
+        if len(model.history) == 7:
             raise ZeroDivisionError
 
     whole, broken, resumed = (Word2Vec(sentences, **QUICK, **mode) for _ in range(3))
@@ -171,3 +194,5 @@ def test_new_edges_are_read_as_the_models_were(write):
     model = Node2Vec(Graph.from_edges([(1, 1), (2, 1)], two_sided=True), **QUICK)
     with pytest.raises(CorpusError, match=r"source:ID and target:ID.*two_sided=True"):
         model.update(write("3 1\n"))
+    with pytest.raises(CorpusError, match="like 'customer:3'"):
+        model.update(Graph.from_edges([("customer:3", "target:1")]))

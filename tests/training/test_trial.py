@@ -61,6 +61,15 @@ def test_gensims_two_steps_choose_once(simple, trials, caplog):
     assert f"chose {model.epochs} epochs" in caplog.text
 
 
+def test_a_counted_model_is_saved_with_its_choice_and_other_settings_choose_again(simple, trials, tmp_path):
+    model = Word2Vec()
+    model.build_vocab(simple)
+    model.save(tmp_path / "m")
+    assert [Word2Vec.load(tmp_path / "m").epochs] == trials
+    model.sg = 1
+    assert [model.epochs] == trials[1:]
+
+
 def test_given_epochs_cost_no_trial(simple, trials):
     assert Word2Vec(simple, epochs=1).alpha == 0.1
     model = Word2Vec()
@@ -85,9 +94,10 @@ def test_the_choice_is_saved_and_a_resumed_run_keeps_it(simple, trials, tmp_path
 
 def test_an_update_keeps_the_choice_until_it_is_most_of_the_data(simple, trials):
     model = Word2Vec(simple)
-    model.update(planted(500, 10_000, 8, 0.5, seed=1))
-    assert [len(model.history)] == [2 * epochs for epochs in trials]
-    model.update(planted(500, 60_000, 8, 0.5, seed=2))
+    for seed in range(4):
+        model.update(planted(500, 10_000, 8, 0.5, seed=seed))
+    assert [len(model.history)] == [5 * epochs for epochs in trials]
+    model.update(planted(500, 90_000, 8, 0.5, seed=2))
     assert len(trials) == 2
 
 
