@@ -68,7 +68,7 @@ class Run:
         self._progress = Progress(plan, self.cursor, self._tokens, show_progress if group.rank == 0 else False)
         inputs = self.spelling and self.spelling.in_kernel_layout(state.wv, plan.rates.inputs, self.checkpoint.own_rows)
         with self._signals, closing(self._progress), state.weights.in_kernel_layout(counts, config, inputs) as matrices:
-            if config.negative:
+            if config.negative and config.inertia:
                 state.weights.start_outputs(np.flatnonzero(state.evidence.given), counts)
             frequencies = RowFrequencies.expected(counts, self.batches.counts, config, state.weights.tree)
             frequencies = replace(frequencies, spelling=self.spelling)
