@@ -8,12 +8,14 @@ from cw2v.cli.output import Output, add_replace_spaces
 from cw2v.cli.vectors import add_vectors, listed_keys, load_vectors
 from cw2v.errors import FormatError
 from cw2v.formats.endings import VECTOR_FORMATS
+from cw2v.formats.facebook import is_facebook_file, is_supervised
 from cw2v.formats.model_file import is_model_file, reading_model_file
 from cw2v.formats.table_writer import NEIGHBOR_SUFFIXES, check_neighbors_path
 from cw2v.models.base import Model
+from cw2v.models.facebook import load_facebook_model
 from cw2v.vectors.keyed_vectors import KeyedVectors
 
-CHOICES = ("cw2v", "binary", "text", "projector")
+CHOICES = ("cw2v", "binary", "text", "projector", "fasttext")
 
 
 def register(commands: Any) -> None:
@@ -27,7 +29,8 @@ def register(commands: Any) -> None:
     parser = add_command(commands, "convert", convert)
     add_vectors(parser)
     parser.add_argument("-o", "--output", required=True, metavar="FILE", help=", ".join(VECTOR_FORMATS))
-    parser.add_argument("--format", choices=CHOICES, help="for a name that does not say (default: cw2v)")
+    described = "for a name that does not say (default: cw2v); fasttext writes Facebook's .bin, not word2vec's"
+    parser.add_argument("--format", choices=CHOICES, help=described)
     described = "add each key's centred output row to its vector; needs a model with negative sampling"
     parser.add_argument("--combined", action="store_true", help=described)
     add_replace_spaces(parser)
@@ -47,9 +50,22 @@ def convert(options: Namespace) -> None:
     """Write vectors in another format."""
     output = Output(options.output, options.replace_spaces, options.format)
     output.check([options.model])
-    wv = load_combined(options.model, options.limit) if options.combined else load_vectors(options)
-    output.write(wv)
+    content: Model | KeyedVectors
+    if options.combined:
+        content = load_combined(options.model, options.limit)
+    else:
+        content = load_for_fasttext(options) if output.format == "fasttext" else load_vectors(options)
+    output.write(content)
+    wv = content.wv if isinstance(content, Model) else content
     say(f"wrote {len(wv):,} vectors of size {wv.vector_size} to {output}, in the {output.format} format")
+
+
+def load_for_fasttext(options: Namespace) -> Model | KeyedVectors:
+    """A whole model if there is one, since the format has room for its settings and output rows."""
+    path = options.model
+    if is_facebook_file(path) and not is_supervised(path):
+        return load_facebook_model(path, options.encoding, limit=options.limit, unicode_errors=options.unicode_errors)
+    return Model.load(path, mmap="r") if options.limit is None and holds_model(path) else load_vectors(options)
 
 
 def load_combined(path: str, limit: int | None) -> KeyedVectors:

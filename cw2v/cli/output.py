@@ -12,6 +12,8 @@ from cw2v.cli.common import check_output
 from cw2v.formats.endings import VECTOR_FORMATS, vector_format
 from cw2v.formats.table_writer import load_arrow
 from cw2v.models.base import Model
+from cw2v.models.facebook import save_facebook_model
+from cw2v.models.fasttext import FastText
 from cw2v.vectors.keyed_vectors import KeyedVectors
 
 
@@ -55,6 +57,9 @@ class Output:
         wv, path = content.wv if isinstance(content, Model) else content, self.paths[0]
         if self.holds_model:
             content.save(path)
+        elif self.format == "fasttext":
+            whole = content if isinstance(content, FastText) else wv
+            save_facebook_model(whole, path, replace_spaces=self._replace_spaces)
         elif self.format == "projector":
             wv.save_projector_format(path, self.paths[1], replace_spaces=self._replace_spaces)
         elif self.format in ("csv", "parquet"):

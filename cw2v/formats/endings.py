@@ -72,6 +72,8 @@ def vector_format(path: PathLike, chosen: str | None = None) -> str:
     check_compression(path)
     if chosen == "cw2v":
         check_cw2v_name(path)
+    elif chosen == "fasttext":  # No name stands for it, since .bin is word2vec's.
+        check_ending(path, "fastText's format", [".bin"])
     elif chosen:
         check_ending(path, f"the {chosen} format", [end for end, name in VECTOR_FORMATS.items() if name == chosen])
     found = chosen or ("cw2v" if names_cw2v_file(path) else VECTOR_FORMATS.get(content_suffix(path)))

@@ -10,6 +10,7 @@ import json
 import lzma
 import math
 import re
+import struct
 import warnings
 import zipfile
 from contextlib import contextmanager, suppress
@@ -35,6 +36,7 @@ from cw2v import (
 from cw2v.evaluation.labels import as_labels
 from cw2v.formats.model_file import write_model_file
 from cw2v.formats.vector_table import is_table
+from cw2v.models.facebook import load_facebook_model, load_facebook_vectors, save_facebook_model
 from cw2v.tables import Request
 
 
@@ -393,6 +395,40 @@ def model_seeds():
     return [bytes([mmap, kind]) for mmap in range(2) for kind in range(4)]
 
 
+def facebook(data, folder):
+    choices = Choices(data)
+    load = choices.pick(load_facebook_vectors, load_facebook_model, KeyedVectors.load_any)
+    options = {"limit": choices.pick(None, None, 1, 2), "unicode_errors": choices.pick("strict", "replace", "ignore")}
+    path, copy = folder / f"input{choices.pick('.bin', '.bin.gz')}", folder / "copy"
+    path.write_bytes(choices.read())
+    with clear_refusal(path), patch("cw2v.formats.facebook.BLOCK", 16):
+        loaded = load(path, **options)
+        wv = loaded.wv if isinstance(loaded, Model) else loaded
+        assert len(set(wv)) == len(wv.vectors) <= (options["limit"] or math.inf)
+        assert np.isfinite(wv.vectors).all()
+        loaded.save(copy)
+        assert type(loaded).load(copy)
+        if wv.subwords and all(key.isalpha() for key in wv) and np.abs(wv.vectors).max() < 1e30:
+            save_facebook_model(loaded, copy)
+            assert load_facebook_vectors(copy).index_to_key == wv.index_to_key
+
+
+def facebook_seeds():
+    def content(version, loss, model, labels):
+        signature, unpruned, flag = (
+            (struct.pack("<2i", 793712314, version), b"\xff" * 8, b"\0") if version else [b""] * 3
+        )
+        header = struct.pack("<12id3iq", 2, 5, 5, 1, 5, 1, loss, model, 4, 2, 3, 100, 1e-4, 3 + labels, 3, labels, 9)
+        words = ["the", "café", "語", "__label__a"][: 3 + labels]
+        entries = b"".join(word.encode() + struct.pack("<xq?", 4 - row, row == 3) for row, word in enumerate(words))
+        matrices = [flag + struct.pack(f"<2q{2 * rows}f", rows, 2, *range(2 * rows)) for rows in (7, labels or 3)]
+        return b"".join([signature, header, unpruned, entries, *matrices])
+
+    files = [content(12, 2, 2, 0), content(11, 1, 1, 0), content(0, 2, 1, 0), content(12, 3, 3, 1)]
+    seeds = [bytes([load, 0, 0, 0]) + file for load in range(3) for file in files]
+    return [*seeds, b"\0\0\0\1" + PACKERS[".gz"](files[0])]
+
+
 TARGETS = {
     "corpus": (corpus, corpus_seeds),
     "vectors": (vectors, vectors_seeds),
@@ -401,4 +437,5 @@ TARGETS = {
     "events": (events, events_seeds),
     "labels": (labels, labels_seeds),
     "model": (model, model_seeds),
+    "facebook": (facebook, facebook_seeds),
 }
