@@ -155,8 +155,12 @@ class Vocabulary:
 class UnknownKey:
     """The message for a missing key. It is worked out only if shown, so `except KeyError` stays cheap."""
 
-    def __init__(self, key: Key, known: list[Key]) -> None:
-        self._key, self._known = key, known
+    NO_VECTOR = "there is no vector for {}"
+    NO_NGRAMS = "there is no vector for {}: it is not in the vocabulary, and none of its character n-grams is stored"
+    NO_ROW = "{} is not in the vocabulary, and subwords cannot stand in for it here"
+
+    def __init__(self, key: Key, known: list[Key], problem: str = NO_VECTOR) -> None:
+        self._key, self._known, self._problem = key, known, problem
 
     def __str__(self) -> str:
         typed = str(self._key).casefold()[:100]
@@ -167,7 +171,8 @@ class UnknownKey:
             if abs(len(text) - len(typed)) <= 2 and len(letters.symmetric_difference(text)) <= 3:
                 similar.setdefault(text, key)
         near = [repr(similar[text]) for text in difflib.get_close_matches(typed, similar, 3, 0.7)]
-        return f"there is no vector for {self._key!r}" + (f"; did you mean {' or '.join(near)}?" if near else "")
+        shown = text if len(text := repr(self._key)) <= 200 else text[:200] + "..."
+        return self._problem.format(shown) + (f"; did you mean {' or '.join(near)}?" if near else "")
 
     __repr__ = __str__
 

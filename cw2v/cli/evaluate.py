@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from cw2v._util.files import find_files
+from cw2v._util.text import counted
 from cw2v.cli.common import add_command, positive, print_json, print_table
 from cw2v.cli.tables import TOLD, add_columns, add_label_columns, layout, read_corpus
 from cw2v.cli.vectors import add_vectors, load_vectors
@@ -31,6 +32,8 @@ def register(commands: Any) -> None:
     described = "use only the first N keys (default: 300000)"
     parser.add_argument("--restrict-vocab", type=positive, default=300_000, metavar="N", help=described)
     parser.add_argument("--case-sensitive", action="store_true", help="match words to keys exactly")
+    described = "score tests with unknown words too: by subwords if possible, or else as wrong or as a cosine of 0"
+    parser.add_argument("--dummy4unknown", action="store_true", help=described)
 
 
 def evaluate(options: Namespace) -> None:
@@ -40,6 +43,7 @@ def evaluate(options: Namespace) -> None:
         raise ValueError("give a test: --analogies FILE, --pairs FILE, --labels FILE or --next-item FILE")
     wv = load_vectors(options)
     matching = {"restrict_vocab": options.restrict_vocab, "case_insensitive": not options.case_sensitive}
+    matching["dummy4unknown"] = options.dummy4unknown
     reading = layout(options)
     results = [score_analogies(wv, str(path), options.method, options.encoding, matching) for path in analogies]
     results += [score_pairs(wv, str(path), matching | reading | {"score": options.score}) for path in pairs]
@@ -65,6 +69,9 @@ def evaluate(options: Namespace) -> None:
             print("  Micro-F1 {micro_f1:.3f}, Macro-F1 {macro_f1:.3f}, coverage {coverage:.1%}".format(**result))
         else:
             print("  Spearman {spearman:.3f}, Pearson {pearson:.3f}, coverage {coverage:.1%}".format(**result))
+        if result.get("unknown"):
+            tests = counted(result["unknown"], "question" if "sections" in result else "pair")
+            print(f"  {tests} with an unknown word, {result['by_subwords']:,} scored by subwords")
 
 
 def each_test(paths: list[str]) -> list[Path]:
@@ -81,7 +88,8 @@ def score_analogies(
 ) -> dict[str, Any]:
     score = wv.evaluate_word_analogies(path, similarity_function=method, encoding=encoding, **matching)
     sections = [{k: len(v) if isinstance(v, list) else v for k, v in section.items()} for section in score.sections]
-    return {"file": path, "accuracy": score.accuracy, "coverage": score.coverage, "sections": sections}
+    counts = {name: sections[-1][name] for name in ("unknown", "by_subwords")} if wv.subwords else {}
+    return {"file": path, "accuracy": score.accuracy, "coverage": score.coverage, **counts, "sections": sections}
 
 
 def section_row(section: dict[str, Any]) -> tuple[str, ...]:
@@ -93,4 +101,5 @@ def section_row(section: dict[str, Any]) -> tuple[str, ...]:
 def score_pairs(wv: KeyedVectors, path: str, matching: dict[str, Any]) -> dict[str, Any]:
     score = wv.evaluate_word_pairs(path, **matching)
     correlations = {"spearman": float(score.spearman[0]), "pearson": float(score.pearson[0])}
-    return {"file": path, **correlations, "coverage": score.coverage}
+    counts = {"unknown": score.unknown, "by_subwords": score.by_subwords} if wv.subwords else {}
+    return {"file": path, **correlations, "coverage": score.coverage, **counts}

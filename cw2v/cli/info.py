@@ -40,8 +40,11 @@ def about_installation() -> dict[str, Any]:
 def about_file(options: Namespace) -> dict[str, Any]:
     wv = load_vectors(options)
     facts = {"keys": len(wv), "vector_size": wv.vector_size, "first_keys": wv.index_to_key[:8]}
+    if subwords := wv.subwords:
+        facts |= {name: getattr(subwords, name) for name in ("min_n", "max_n", "bucket")}
+        facts["stored_buckets"] = len(subwords.vectors)
     if not is_model_file(options.model):
-        return {"kind": "vectors from another tool"} | facts
+        return {"kind": "vectors from fastText" if subwords else "vectors from another tool"} | facts
     with reading_model_file(options.model) as file:
         facts = {"kind": file.description["kind"]} | facts
         if history := file.description.get("history"):

@@ -3,9 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from cw2v.cli.common import add_command, positive, print_json, print_table
+from cw2v._util.arrays import Key
+from cw2v.cli.common import add_command, positive, print_json, print_table, say
 from cw2v.cli.vectors import add_vectors, load_vectors, typed_key
-from cw2v.vectors.keyed_vectors import Ranking
+from cw2v.vectors.keyed_vectors import KeyedVectors, Ranking
 
 
 def register(commands: Any) -> None:
@@ -38,11 +39,19 @@ def print_ranking(ranking: Ranking, options: Namespace) -> None:
         print_table([(key, f"{score:.4f}") for key, score in ranking], "<>")
 
 
+def note_unknown(wv: KeyedVectors, keys: list[Key]) -> None:
+    """With subwords a misspelt key gets an answer too, which must not pass for that of a known one."""
+    for key in dict.fromkeys(keys):
+        if not wv.has_index_for(key):
+            say(f"{key!r:.200} is not in the vocabulary, so its vector comes from subwords")
+
+
 def similar(options: Namespace) -> None:
     """List the keys nearest to a key, or to the sum of several."""
     wv = load_vectors(options)
     plus, minus = ([typed_key(wv, key) for key in keys] for keys in (options.keys, options.negative))
     print_ranking(wv.most_similar(plus, minus, options.topn, restrict_vocab=options.restrict_vocab), options)
+    note_unknown(wv, plus + minus)
 
 
 def analogy(options: Namespace) -> None:
@@ -50,6 +59,7 @@ def analogy(options: Namespace) -> None:
     wv = load_vectors(options)
     a, b, c = (typed_key(wv, key) for key in (options.a, options.b, options.c))
     print_ranking(wv.analogy(a, b, c, options.topn, options.restrict_vocab), options)
+    note_unknown(wv, [a, b, c])
 
 
 def odd_one_out(options: Namespace) -> None:
@@ -64,3 +74,4 @@ def odd_one_out(options: Namespace) -> None:
         print_json({"key": odd})
     else:
         print_table([[odd]], "<")
+    note_unknown(wv, keys)

@@ -9,7 +9,7 @@ from cw2v.vectors.keyed_vectors import KeyedVectors
 
 
 def add_vectors(parser: ArgumentParser, optional: bool = False) -> None:
-    described = "a cw2v file, or vectors as word2vec, GloVe or fastText write them"
+    described = "a cw2v file, or vectors as word2vec, GloVe or fastText (.vec or .bin) write them"
     parser.add_argument("model", nargs="?" if optional else None, metavar="MODEL", help=described)
     group = parser.add_argument_group("reading")
     group.add_argument("--limit", type=positive, metavar="N", help="use only the first N vectors")
@@ -30,7 +30,8 @@ def typed_key(wv: KeyedVectors, text: str) -> Key:
 def listed_keys(wv: KeyedVectors, path: str | None, encoding: str) -> list[Key] | None:
     if path is None:
         return None
-    keys = [typed_key(wv, line if line in wv else line.strip()) for line in text_lines(path, encoding) if line.strip()]
+    lines = [line for line in text_lines(path, encoding) if line.strip()]
+    keys = [typed_key(wv, line if wv.has_index_for(line) else line.strip()) for line in lines]
     if not keys:
         raise ValueError(f"{path} lists no keys")
     return keys

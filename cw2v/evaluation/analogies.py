@@ -6,7 +6,7 @@ import numpy as np
 
 from cw2v._util.arrays import Array, Key, PathLike
 from cw2v.evaluation.analogy_file import read_questions
-from cw2v.evaluation.lookup import Lookup, composed
+from cw2v.evaluation.lookup import FromNgrams, Lookup, composed
 from cw2v.vectors.search import answer_analogies
 
 MULTIPLIES = {"3cosadd": False, "most_similar": False, "3cosmul": True, "most_similar_cosmul": True}
@@ -16,7 +16,8 @@ class AnalogyScore(NamedTuple):
     accuracy: float
     sections: list[dict[str, Any]]
     """For each section and lastly the total: its name under "section", the questions that were "correct",
-    "incorrect" and "unknown" (short of a word), and its "accuracy" and "coverage"."""
+    "incorrect" and "unknown" (short of a word), and its "accuracy" and "coverage". If the vectors have subwords,
+    "by_subwords" lists the unknown questions that were answered nonetheless."""
 
     @property
     def coverage(self) -> float:
@@ -31,6 +32,7 @@ def evaluate_analogies(
     unknown_is_wrong: bool,
     method: str,
     encoding: str,
+    from_ngrams: FromNgrams | None = None,
 ) -> AnalogyScore:
     if method.lower() not in MULTIPLIES:
         raise ValueError(f"similarity_function must be '3CosAdd' or '3CosMul', not {method!r}")
@@ -41,15 +43,20 @@ def evaluate_analogies(
     questions = [tuple(shown[word] for word in question) for _, group in sections for question in group]
     asked = np.array([rows[word] for word in words]).reshape(-1, 4)
     known = asked.min(axis=1) >= 0
+    given, extra = asked, None
+    if from_ngrams and unknown_is_wrong:  # Otherwise the questions scored are those that gensim and fastText score.
+        given, extra = lookup.filled(words, asked, len(vectors), from_ngrams)
+    answered = (given[:, :3].min(axis=1) >= 0) & (asked[:, 3] >= 0)
     same_as = np.array([*lookup.same_as(), -1])
-    answers = answer_analogies(vectors, asked[known, :3], same_as, MULTIPLIES[method.lower()])
+    answers = answer_analogies(vectors, given[answered, :3], same_as, MULTIPLIES[method.lower()], extra)
     right = np.zeros(len(questions), dtype=bool)
-    right[known] = same_as[answers] == asked[known, 3]
+    right[answered] = same_as[answers] == asked[answered, 3]
     wrong = ~right & (known | unknown_is_wrong)
 
     def summary(name: str, start: int, stop: int) -> dict[str, Any]:
-        correct, incorrect, unknown = (
-            [questions[start + i] for i in np.flatnonzero(mask[start:stop]).tolist()] for mask in (right, wrong, ~known)
+        correct, incorrect, unknown, by_subwords = (
+            [questions[start + i] for i in np.flatnonzero(mask[start:stop]).tolist()]
+            for mask in (right, wrong, ~known, answered & ~known)
         )
         return {
             "section": name,
@@ -58,7 +65,7 @@ def evaluate_analogies(
             "unknown": unknown,
             "accuracy": len(correct) / max(1, len(correct) + len(incorrect)),
             "coverage": (stop - start - len(unknown)) / max(1, stop - start),
-        }
+        } | ({"by_subwords": by_subwords} if from_ngrams else {})
 
     ends = np.cumsum([len(group) for _, group in sections]).tolist()
     results = [summary(name, end - len(group), end) for (name, group), end in zip(sections, ends, strict=True)]

@@ -1,9 +1,15 @@
 """Matches the words of a test set with keys."""
 
 import unicodedata
+from collections.abc import Callable
 from itertools import combinations
 
-from cw2v._util.arrays import Key
+import numpy as np
+
+from cw2v._util.arrays import Array, Key
+
+FromNgrams = Callable[[list[str]], Array]
+"""The vectors that subwords give to some words, with zeros where they give none."""
 
 
 def composed(text: str) -> str:
@@ -40,6 +46,7 @@ class Lookup:
 
     def __init__(self, keys: list[Key], case_insensitive: bool) -> None:
         self._words = [composed(str(key)) for key in keys]
+        self._case_insensitive = case_insensitive
         self._outline = outline if case_insensitive else lambda word: word
         self._groups: dict[str, list[int]] = {}
         for row, word in enumerate(self._words):
@@ -53,6 +60,16 @@ class Lookup:
         if match is None:
             match = next((row for row in group if differ_only_in_case(self._words[row], word)), None)
         return -1 if match is None else self._standing_for(group)[match]
+
+    def filled(self, words: list[str], rows: Array, first_row: int, from_ngrams: FromNgrams) -> tuple[Array, Array]:
+        """`rows` with a new row, from `first_row` on, for each -1 that subwords can fill; and the new vectors."""
+        unknown, filled = np.flatnonzero(rows.ravel() < 0), rows.copy()
+        places: dict[str, int] = {}
+        texts = [composed(words[at].lower() if self._case_insensitive else words[at]) for at in unknown.tolist()]
+        new = np.array([places.setdefault(text, len(places)) for text in texts], dtype=np.int64)
+        extra = from_ngrams(list(places))
+        filled.flat[unknown] = np.where(extra[new].any(axis=1), first_row + new, -1)
+        return filled, extra
 
     def same_as(self) -> list[int]:
         """For each row, the row that stands for it."""

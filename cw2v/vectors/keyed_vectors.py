@@ -1,5 +1,6 @@
 """A set of vectors. Each method is a few lines over `search`, `formats`, `evaluation` or `plots`."""
 
+import dataclasses
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -17,6 +18,7 @@ from cw2v.evaluation.labels import Labels, as_labels
 from cw2v.evaluation.links import edge_vectors
 from cw2v.evaluation.next_item import NextItemScore, evaluate_next_item
 from cw2v.evaluation.word_pairs import PairScore, evaluate_pairs
+from cw2v.formats.facebook import is_facebook_file
 from cw2v.formats.model_file import is_model_file, reading_model_file, write_model_file
 from cw2v.formats.table_writer import check_neighbors_path, write_neighbors, write_vectors
 from cw2v.formats.word2vec_reader import read_word2vec
@@ -24,7 +26,7 @@ from cw2v.formats.word2vec_writer import write_projector, write_word2vec
 from cw2v.plots import check_plot_path, draw
 from cw2v.preparation import Step, prepared, prepared_tokens
 from cw2v.tables import Column, Layout, Request
-from cw2v.vectors import search, storage
+from cw2v.vectors import facebook, search, storage
 from cw2v.vectors.alignment import best_rotation
 from cw2v.vectors.maps import vector_map
 from cw2v.vectors.matrix import Matrix
@@ -81,6 +83,8 @@ class KeyedVectors:
     @vectors.setter
     def vectors(self, matrix: Any) -> None:
         self._matrix.set(matrix)
+        if self.subwords and self.subwords.vectors.shape[1] != self.vector_size:
+            self.subwords = None
 
     @property
     def vector_size(self) -> int:
@@ -124,39 +128,73 @@ class KeyedVectors:
         return iter(self.index_to_key)
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {len(self):,} keys of size {self.vector_size}>"
+        subwords = f", with {len(self.subwords.vectors):,} rows of subwords" if self.subwords else ""
+        return f"<{type(self).__name__}: {len(self):,} keys of size {self.vector_size}{subwords}>"
+
+    def _prepared(self, text: str) -> str:
+        return "_".join(prepared_tokens(text.split(), self.steps)) if self.steps else text
 
     def _find(self, key: Key) -> int | None:
         row = self.vocabulary.rows.get(key)
         if row is None and self.steps and isinstance(key, str):
-            return self.key_to_index.get("_".join(prepared_tokens(key.split(), self.steps)))
+            return self.key_to_index.get(self._prepared(key))
         return row
 
+    def _from_ngrams(self, keys: list[Key]) -> Array:
+        """The vector of each as an unknown word, or zeros if it has none."""
+        assert self.subwords
+        words = [self._prepared(key) if isinstance(key, str) else "" for key in keys]
+        vectors = self.subwords.unknown(words)
+        vectors[[not word for word in words]] = 0  # The brackets alone may be an n-gram.
+        return vectors
+
     def __contains__(self, key: Key) -> bool:
-        """Whether the key has a vector."""
+        """Whether the key has a vector: its own, or one from subwords."""
         try:
-            return self._find(key) is not None
+            if key in self.vocabulary.rows or (self.steps and self._find(key) is not None):
+                return True
         except TypeError:  # Not hashable, so not a key.
             return False
+        return self.subwords is not None and isinstance(key, str) and bool(self._from_ngrams([key]).any())
 
-    has_index_for = __contains__
+    def has_index_for(self, key: Key) -> bool:
+        """Whether the key is in the vocabulary."""
+        try:
+            return self._find(key) is not None
+        except TypeError:
+            return False
 
     def get_index(self, key: Key, default: int | None = None) -> int:
         """The key's row. An unknown key gives `default`, or else a KeyError that lists near spellings."""
         row = self._find(key)
         if row is None and (row := default) is None:
-            raise UnknownKeyError(UnknownKey(key, self.index_to_key))
+            problem = UnknownKey.NO_ROW if self.subwords else UnknownKey.NO_VECTOR
+            raise UnknownKeyError(UnknownKey(key, self.index_to_key, problem))
         return row
 
     def key_for(self, text: str) -> Key | None:
         """The key that text from a file or a command line stands for: itself, or else an integer."""
         with suppress(ValueError):
-            if text not in self and int(text) in self:
+            if not self.has_index_for(text) and int(text) in self:
                 return int(text)
-        return text if text in self else None
+        return text if self.has_index_for(text) else None
 
     def _rows(self, keys: Iterable[Key]) -> Array:
         return np.array([self.get_index(key) for key in self._several(keys)], dtype=np.int64)
+
+    def _locate(self, keys: Iterable[Key]) -> tuple[Array, Array | None]:
+        """`_rows`, where unknown words get rows past the end; and their vectors, for `search.take`."""
+        if self.subwords is None:
+            return self._rows(keys), None
+        new: dict[Key, int] = {}
+        found = ((key, self._find(key)) for key in self._several(keys))
+        rows = [new.setdefault(key, len(self) + len(new)) if row is None else row for key, row in found]
+        extra = self._from_ngrams(list(new)) if new else None
+        if extra is not None and not (has_vector := extra.any(axis=1)).all():
+            key = list(new)[has_vector.argmin()]
+            problem = UnknownKey.NO_NGRAMS if isinstance(key, str) else UnknownKey.NO_VECTOR
+            raise UnknownKeyError(UnknownKey(key, self.index_to_key, problem))
+        return np.array(rows, dtype=np.int64), extra
 
     def _is_one(self, keys: Any) -> bool:
         """Whether this is a key, as opposed to a collection of keys. A tuple can be either."""
@@ -169,14 +207,15 @@ class KeyedVectors:
 
     def __getitem__(self, keys: Any) -> Array:
         """A copy of one key's vector, or of several keys' as a matrix."""
-        return self.get_vector(keys) if self._is_one(keys) else np.asarray(self.vectors[self._rows(keys)])
+        return self.get_vector(keys) if self._is_one(keys) else search.take(self.vectors, *self._locate(keys))
 
     def __setitem__(self, keys: Any, vectors: Any) -> None:
         self.add_vectors(self._several(keys), np.atleast_2d(vectors), replace=True)
 
     def get_vector(self, key: Key, norm: bool = False) -> Array:
         """A copy of the key's vector, scaled to length 1 if `norm`."""
-        vector = np.array(self._matrix.lend()[self.get_index(key)])
+        row = self._find(key)
+        vector = self[[key]][0] if row is None else np.array(self._matrix.lend()[row])
         return unit(vector) if norm else vector
 
     def get_normed_vectors(self) -> Array:
@@ -219,14 +258,20 @@ class KeyedVectors:
         return self.get_index(key)
 
     def subset(self, keys: Iterable[Key]) -> Self:
-        """A copy that has only these keys, in this order."""
+        """A copy that has only these keys, in this order, and all the subwords."""
         rows = np.array(list(dict.fromkeys(self._rows(keys).tolist())), dtype=np.int64)
-        return self._derived(rows, np.asarray(self.vectors[rows]))
+        ngrams = self.subwords.vectors if self.subwords else None
+        if ngrams is not None and ngrams.flags.writeable:  # Training may change them, unless they are mapped.
+            ngrams = ngrams.copy()
+        return self._derived(rows, np.asarray(self.vectors[rows]), ngrams)
 
-    def _derived(self, rows: Array, vectors: Array) -> Self:
+    def _derived(self, rows: Array, vectors: Array, ngrams: Array | None = None) -> Self:
+        """It has subwords only if it is given the `ngrams` rows that go with `vectors`."""
         counts = None if self.counts is None else self.counts[rows]
         derived = self.from_arrays([self.index_to_key[row] for row in rows.tolist()], vectors, counts)
         derived.steps = self.steps
+        if self.subwords and ngrams is not None:
+            derived.subwords = dataclasses.replace(self.subwords, vectors=ngrams)
         return derived
 
     def _in_own_keys(self, corpus: Corpus) -> Corpus:
@@ -278,7 +323,7 @@ class KeyedVectors:
     def _ranking(self, scores: Array, topn: int | None, asked: Iterable[Any], first_row: int = 0) -> Any:
         if topn is None:
             return scores
-        rows = [self.get_index(item) - first_row for item in asked if item in self]
+        rows = [self.get_index(item) - first_row for item in asked if self.has_index_for(item)]
         scores[[row for row in rows if 0 <= row < len(scores)]] = -np.inf
         return [(self.index_to_key[first_row + row], float(scores[row])) for row in search.top_rows(scores, topn)]
 
@@ -315,15 +360,14 @@ class KeyedVectors:
 
     def distances(self, word_or_vector: Any, other_words: Iterable[Key] = ()) -> Array:
         """1 - cosine, to each of `other_words` or else to every key."""
-        rows = self._rows(other_words)
-        others = self.vectors[rows] if len(rows) else self.vectors
+        others = self[words] if (words := self._several(other_words)) else self.vectors
         return 1 - search.scan(others, unit(self._vector(word_or_vector, False)))
 
     def closer_than(self, key1: Key, key2: Key) -> list[Key]:
         """The keys that are closer to `key1` than `key2` is."""
-        distances, own = self.distances(key1), self.get_index(key1)
-        rows = np.flatnonzero(distances < distances[self.get_index(key2)]).tolist()
-        return [self.index_to_key[row] for row in rows if row != own]
+        distances, own = self.distances(key1), self._find(key1)
+        limit = self.distances(key1, [key2])[0] if (other := self._find(key2)) is None else distances[other]
+        return [self.index_to_key[row] for row in np.flatnonzero(distances < limit).tolist() if row != own]
 
     def rank(self, key1: Key, key2: Key) -> int:
         """The place of `key2` among the neighbours of `key1`, from 1."""
@@ -410,18 +454,19 @@ class KeyedVectors:
 
         Returns an object array of keys and a float32 array of cosines, with a row for each query, best
         first. A key is not its own neighbour. `topn` shrinks to the most that any query can have; a query
-        that has one fewer, being among the candidates itself, ends with None and -inf.
+        that has one fewer, being among the candidates itself, ends with None and -inf. With subwords, `keys`
+        may be unknown words, but `among` may not.
         """
         if topn < 1:
             raise ValueError(f"topn must be 1 or more, not {topn}")
-        queries = np.arange(len(self)) if keys is None else self._rows(keys)
+        queries, extra = (np.arange(len(self)), None) if keys is None else self._locate(keys)
         candidates = np.arange(len(self)) if among is None else np.unique(self._rows(among))
         count = min(topn, len(candidates) - bool(len(queries) and np.isin(queries, candidates).all()))
         names = np.fromiter([*self.index_to_key, None], dtype=object)
         found = np.empty((len(queries), count), dtype=object)
         scores = np.empty(found.shape, dtype=np.float32)
         for block in row_blocks(len(queries), self.vector_size + 8 * count, 1 << 22):
-            rows, scores[block] = search.nearest_rows(self.vectors, queries[block], candidates, count)
+            rows, scores[block] = search.nearest_rows(self.vectors, queries[block], candidates, count, extra)
             found[block] = names[rows]
         return found, scores
 
@@ -437,12 +482,14 @@ class KeyedVectors:
         """Score a file of `a b c d` lines under `: section` lines. Returns (accuracy, sections).
 
         Only the first `restrict_vocab` keys are used. Questions with other words are left out, or count as
-        wrong if `dummy4unknown`; the result's `coverage` is the share that had all four words.
+        wrong if `dummy4unknown`; the result's `coverage` is the share that had all four words. With
+        `dummy4unknown`, subwords stand in for an unknown a, b or c, and the question is answered.
         `similarity_function` is "3CosAdd" ("most_similar") or "3CosMul" ("most_similar_cosmul").
         """
         keys, vectors = self.index_to_key[:restrict_vocab], self.vectors[:restrict_vocab]
+        from_ngrams = self._from_ngrams if self.subwords else None
         return evaluate_analogies(
-            keys, vectors, analogies, case_insensitive, dummy4unknown, similarity_function, encoding
+            keys, vectors, analogies, case_insensitive, dummy4unknown, similarity_function, encoding, from_ngrams
         )
 
     def evaluate_word_pairs(
@@ -460,9 +507,11 @@ class KeyedVectors:
         """Correlate cosines with a table of `word word score` rows. Returns (pearson, spearman, % unknown).
 
         `score` names its column, if there are several of numbers. The layout is as for `Graph.from_edgelist`.
+        Subwords stand in for unknown words. The result's `unknown` and `by_subwords` count those pairs.
         """
+        from_ngrams = self._from_ngrams if self.subwords else None
         request, keys = Request(delimiter=delimiter, encoding=encoding, **layout), self.index_to_key[:restrict_vocab]
-        return evaluate_pairs(keys, self.vectors, pairs, request, score, case_insensitive, dummy4unknown)
+        return evaluate_pairs(keys, self.vectors, pairs, request, score, case_insensitive, dummy4unknown, from_ngrams)
 
     def evaluate_node_classification(
         self,
@@ -483,7 +532,7 @@ class KeyedVectors:
         """
         classifier()  # A missing extra is found before any question about the table.
         given = as_labels(labels, self.key_for, Request(encoding=encoding, **layout), key, label)
-        keys = [key for key in given if key in self]
+        keys = [key for key in given if self.has_index_for(key)]
         coverage = len(keys) / max(1, len(given))
         return evaluate_classification(self[keys], [given[key] for key in keys], coverage, train_fraction, splits, seed)
 
@@ -504,9 +553,10 @@ class KeyedVectors:
 
         Cosines within the set do not change, and its vectors can then be compared with those of `other`.
         """
-        keys = [key for key in self if key in other] if keys is None else list(keys)
+        keys = [key for key in self if other.has_index_for(key)] if keys is None else list(keys)
         rotation = best_rotation(self.vectors, self._rows(keys), other.vectors, other._rows(keys))
-        return self._derived(np.arange(len(self)), self.vectors @ rotation)
+        ngrams = self.subwords.vectors @ rotation if self.subwords else None
+        return self._derived(np.arange(len(self)), self.vectors @ rotation, ngrams)
 
     def plot(
         self,
@@ -584,14 +634,17 @@ class KeyedVectors:
 
     @classmethod
     def load_any(cls, path: PathLike, *, limit: int | None = None, **options: Any) -> Self:
-        """Map a cw2v file, or read another tool's with the options of `load_word2vec_format`."""
-        if not is_model_file(path):
-            return cls.load_word2vec_format(path, limit=limit, **options)
-        wv = cls.load(path, mmap="r")
-        return wv if limit is None else wv.subset(wv.index_to_key[:limit])
+        """Map a cw2v file, or read another tool's, Facebook's .bin too, with the options of `load_word2vec_format`."""
+        if is_model_file(path):
+            wv = cls.load(path, mmap="r")
+            return wv if limit is None else wv.subset(wv.index_to_key[:limit])
+        if is_facebook_file(path):
+            options = {name: value for name, value in options.items() if name not in ("binary", "no_header")}
+            return facebook.read_vectors(cls, path, limit=limit, **options)
+        return cls.load_word2vec_format(path, limit=limit, **options)
 
     def save(self, path: PathLike) -> None:
-        """Write the keys, vectors and counts to one file. An old file survives any failure."""
+        """Write the keys, vectors, counts and subwords to one file. An old file survives any failure."""
         write_model_file(path, {"kind": "KeyedVectors"}, storage.to_arrays(self))
 
     @classmethod

@@ -14,6 +14,15 @@ def unit(vectors: Array) -> Array:
     return (vectors / np.where(lengths > 0, lengths, 1)).astype(np.float32, copy=False)
 
 
+def take(vectors: Array, rows: Array, extra: Array | None) -> Array:
+    """A copy of some rows. Those past the end of `vectors` are in `extra`, which holds the unknown words."""
+    if extra is None:
+        return np.asarray(vectors[rows])
+    taken, is_extra = np.empty((len(rows), vectors.shape[1]), dtype=np.float32), rows >= len(vectors)
+    taken[~is_extra], taken[is_extra] = vectors[rows[~is_extra]], extra[rows[is_extra] - len(vectors)]
+    return taken
+
+
 def scan(vectors: Array, query: Array) -> Array:
     """The product of `query` with each row's unit vector."""
     native = load_build("scan")
@@ -51,11 +60,13 @@ def top_rows(scores: Array, count: int) -> list[int]:
     return [row for row in best.ranked()[0][0].tolist() if row >= 0]
 
 
-def nearest_rows(vectors: Array, queries: Array, candidates: Array, count: int) -> tuple[Array, Array]:
+def nearest_rows(
+    vectors: Array, queries: Array, candidates: Array, count: int, extra: Array | None = None
+) -> tuple[Array, Array]:
     """For each of the rows `queries`, the nearest of the sorted rows `candidates`, other than itself."""
     best = TopK(len(queries), count)
     own = np.where(np.isin(queries, candidates), np.searchsorted(candidates, queries), -1)
-    query_vectors = unit(vectors[queries])
+    query_vectors = unit(take(vectors, queries, extra))
     for block in row_blocks(len(candidates), 1, 2048):
         candidate_vectors = unit(vectors[candidates[block]])
         for part in row_blocks(len(queries), 1, 1024):
@@ -67,7 +78,9 @@ def nearest_rows(vectors: Array, queries: Array, candidates: Array, count: int) 
     return np.where(places >= 0, candidates[places], -1), scores
 
 
-def answer_analogies(vectors: Array, questions: Array, same_as: Array, multiply: bool) -> Array:
+def answer_analogies(
+    vectors: Array, questions: Array, same_as: Array, multiply: bool, extra: Array | None = None
+) -> Array:
     """For each (a, b, c) of rows, the row that best completes it, by 3CosAdd or 3CosMul, or -1.
 
     No row r is an answer if same_as[r] is a, b or c. Questions share most of their words, so each
@@ -77,9 +90,9 @@ def answer_analogies(vectors: Array, questions: Array, same_as: Array, multiply:
     answers = np.full(len(questions), -1, dtype=np.int64)
     for part in row_blocks(len(questions), 1, 20_000):
         words, places = np.unique(questions[part].ravel(), return_inverse=True)
-        place_of = np.full(len(vectors), -1, dtype=np.int64)
+        place_of = np.full(max(len(vectors), words[-1] + 1), -1, dtype=np.int64)
         place_of[words] = np.arange(len(words))
-        word_vectors, asked = unit(vectors[words]), places.reshape(-1, 3).astype(np.int64)
+        word_vectors, asked = unit(take(vectors, words, extra)), places.reshape(-1, 3).astype(np.int64)
         for block in row_blocks(len(vectors), len(words)):
             cosines = word_vectors @ unit(vectors[block]).T
             banned = place_of[same_as[block]]
