@@ -7,6 +7,7 @@ from cw2v.exact import ContextCounts, SoftmaxWord2Vec
 from cw2v.exact.page import explain
 from cw2v.graph import Graph
 from cw2v.models.base import Model
+from cw2v.models.facebook import load_facebook_model, load_facebook_vectors, save_facebook_model
 from cw2v.models.fasttext import FastText
 from cw2v.models.node2vec import Node2Vec, evaluate_link_prediction
 from cw2v.models.word2vec import Word2Vec
@@ -47,5 +48,8 @@ __all__ = [
     "__version__",
     "evaluate_link_prediction",
     "explain",
+    "load_facebook_model",
+    "load_facebook_vectors",
+    "save_facebook_model",
     "tokenize",
 ]

@@ -52,11 +52,11 @@ cdef inline void sum_rows(float* out, float** rows, Py_ssize_t count, float scal
 
 
 cdef inline void spread_change(
-    float** rows, Py_ssize_t count, const float* change, float scale, Py_ssize_t size
+    float** rows, Py_ssize_t count, const float* change, float scale, const float* rates, Py_ssize_t size
 ) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(count):
-        add_row(rows[i], change, scale, size)
+        add_row(rows[i], change, scale if rates == NULL else scale * rates[i], size)
 
 
 cdef inline void dot_and_square(

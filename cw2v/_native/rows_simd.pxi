@@ -139,33 +139,34 @@ cdef inline void sum_rows(float* out, float** rows, Py_ssize_t count, float scal
 
 
 cdef inline Py_ssize_t spread_columns(
-    float** rows, Py_ssize_t count, const float* change, float scale, Py_ssize_t at, int n
+    float** rows, Py_ssize_t count, const float* change, float scale, const float* rates, Py_ssize_t at, int n
 ) noexcept nogil:
     cdef vec scaled[2 * RUN]
+    cdef vec rate
     cdef Py_ssize_t i, j
     cdef float* row
     for j in range(n):
         scaled[j] = splat(scale) * load(change + at + j * LANES)
     for i in range(count):
-        row = opaque(rows[i] + at)
+        row, rate = opaque(rows[i] + at), splat(1 if rates == NULL else rates[i])
         for j in range(n):
-            store(row + j * LANES, load(row + j * LANES) + scaled[j])
+            store(row + j * LANES, load(row + j * LANES) + rate * scaled[j])
     return at + n * LANES
 
 
 cdef inline void spread_change(
-    float** rows, Py_ssize_t count, const float* change, float scale, Py_ssize_t size
+    float** rows, Py_ssize_t count, const float* change, float scale, const float* rates, Py_ssize_t size
 ) noexcept nogil:
-    """Each of the rows += scale * change."""
+    """rows[i] += scale * rates[i] * change. Without `rates`, each is 1."""
     cdef Py_ssize_t at = 0
     while at + 12 * LANES < size:
-        at = spread_columns(rows, count, change, scale, at, 13)
+        at = spread_columns(rows, count, change, scale, rates, at, 13)
     while at + 6 * LANES < size:
-        at = spread_columns(rows, count, change, scale, at, 7)
+        at = spread_columns(rows, count, change, scale, rates, at, 7)
     while at + 2 * LANES < size:
-        at = spread_columns(rows, count, change, scale, at, 3)
+        at = spread_columns(rows, count, change, scale, rates, at, 3)
     while at < size:
-        at = spread_columns(rows, count, change, scale, at, 1)
+        at = spread_columns(rows, count, change, scale, rates, at, 1)
 
 
 cdef inline void add_row(float* out, const float* row, float scale, Py_ssize_t size) noexcept nogil:

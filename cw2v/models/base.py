@@ -111,8 +111,8 @@ class Model(ABC):
     def _read(self, data: Any, decoding: Decoding, state: State, is_first_run: bool) -> Dataset: ...
 
     @abstractmethod
-    def _defaults(self, vocabulary: Vocabulary, numbers: dict[str, Any], epochs: int | None) -> tuple[int, float]:
-        """The epochs and the first rate that suit the data. `epochs` is the user's choice, if any."""
+    def _defaults(self, vocabulary: Vocabulary, numbers: dict[str, Any], config: Config) -> tuple[int, float]:
+        """The epochs and the first rate that suit the data, and any epochs that `config` gives."""
 
     def _tried(
         self, batches: Batches, vocabulary: Vocabulary, numbers: dict[str, Any], config: Config
@@ -234,7 +234,7 @@ class Model(ABC):
         return checkpoint
 
     def _schedule(self, config: Config, vocabulary: Vocabulary, numbers: dict[str, Any]) -> Schedule:
-        epochs, alpha = self._defaults(vocabulary, numbers, config.epochs)
+        epochs, alpha = self._defaults(vocabulary, numbers, config)
         return Schedule(config.alpha or alpha, config.min_alpha, config.epochs or epochs, len(self.history))
 
     def _fit(self, data: Any, call: Call, options: Options) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """The epochs and the first rate, where the user gives none."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,16 +16,26 @@ def epochs_for(tokens: int, table: tuple[tuple[int, int], ...]) -> int:
     return round(float(np.exp(np.interp(np.log(max(tokens, 1)), sizes, epochs))))
 
 
-def for_text(tokens: int, epochs: int | None) -> tuple[int, float]:
-    """The rate is 0.05, or up to twice that to make up for a run that is short for its corpus."""
-    wanted = epochs_for(tokens, EPOCHS_BY_SIZE)
-    return epochs or wanted, round(0.05 * min(max(wanted / (epochs or wanted), 1), 4) ** 0.5, 3)
+class TextRule(NamedTuple):
+    epochs_by_size: tuple[tuple[int, int], ...]
+    alpha: float
+
+    def epochs(self, tokens: int) -> int:
+        return epochs_for(tokens, self.epochs_by_size)
+
+    def rate(self, tokens: int, epochs: int) -> float:
+        """`alpha`, or up to twice that to make up for a run that is short for its corpus."""
+        return round(self.alpha * min(max(self.epochs(tokens) / epochs, 1), 4) ** 0.5, 3)
+
+    def to_try(self, tokens: int) -> list[int]:
+        """Numbers of epochs from 2 to the table's, each about half as many again as the last."""
+        longest = self.epochs(tokens)
+        return sorted({round(epochs) for epochs in np.geomspace(2, longest, 1 + round(math.log(longest / 2, 1.5)))})
 
 
-def to_try(tokens: int) -> list[int]:
-    """Numbers of epochs from 2 to the table's, each about half as many again as the last."""
-    longest = epochs_for(tokens, EPOCHS_BY_SIZE)
-    return sorted({round(epochs) for epochs in np.geomspace(2, longest, 1 + round(math.log(longest / 2, 1.5)))})
+WORDS = TextRule(EPOCHS_BY_SIZE, 0.05)
+# An n-gram is met far more often than a word, so a lower rate suits it, and mid-sized corpora need fewer epochs.
+SUBWORD_SKIP_GRAM = TextRule(((5_000, 100), (60_000, 40), (1_000_000, 15), (4_000_000, 7)), 0.035)
 
 
 def for_walks(steps: int, mean_degree: float) -> tuple[int, float]:

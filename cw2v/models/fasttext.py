@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from cw2v._util.arrays import no_rows
-from cw2v.config import FastTextConfig
+from cw2v.config import Config, FastTextConfig
+from cw2v.models import defaults
 from cw2v.models.word2vec import Word2Vec
 from cw2v.training.spelling import Spelling
 from cw2v.training.state import State
@@ -41,6 +42,9 @@ class FastText(Word2Vec):
     def _start_from(self, pretrained: KeyedVectors) -> None:
         super()._start_from(pretrained)
         self.wv.subwords = getattr(pretrained, "subwords", None)
+
+    def _rule(self, config: Config) -> defaults.TextRule:
+        return defaults.SUBWORD_SKIP_GRAM if config.sg else defaults.WORDS
 
     def _spelling(self, state: State, vocabulary: Vocabulary) -> Spelling:
         settings = [getattr(self.config, name) for name in NGRAM_SETTINGS]

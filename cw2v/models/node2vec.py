@@ -10,7 +10,7 @@ import numpy as np
 from cw2v._util.arrays import Array, Key, equal_part
 from cw2v._util.files import UTF8, Decoding
 from cw2v._util.group import Group
-from cw2v.config import Node2VecConfig
+from cw2v.config import Config, Node2VecConfig
 from cw2v.errors import CorpusError
 from cw2v.evaluation.links import LinkScore, hold_out_edges, score_links
 from cw2v.graph import Graph, Walks
@@ -124,7 +124,7 @@ class Node2Vec(Model):
         """Whether it has had a directed graph. Then an edge list for an update is read as directed too."""
         return bool(self._state.numbers.get("directed"))
 
-    def _defaults(self, vocabulary: Vocabulary, numbers: dict[str, Any], epochs: int | None) -> tuple[int, float]:
+    def _defaults(self, vocabulary: Vocabulary, numbers: dict[str, Any], config: Config) -> tuple[int, float]:
         return defaults.for_walks(len(vocabulary) * self.num_walks * self.walk_length, numbers.get("mean_degree", 0))
 
     def _read(self, data: Any, decoding: Decoding, state: State, is_first_run: bool) -> WalkedGraph:

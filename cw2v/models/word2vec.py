@@ -1,5 +1,6 @@
 """word2vec: vectors from sentences."""
 
+import math
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -159,11 +160,13 @@ class Word2Vec(Model):
         """The number of tokens in the corpus that was counted last."""
         return self._state.numbers.get("corpus_total_words", 0)
 
-    def _defaults(self, vocabulary: Vocabulary, numbers: dict[str, Any], epochs: int | None) -> tuple[int, float]:
-        tokens = deciding_tokens(vocabulary, numbers)
-        if epochs is None and (chosen := numbers.get("chosen_epochs")):
-            epochs = min(chosen, defaults.for_text(tokens, None)[0])
-        return defaults.for_text(tokens, epochs)
+    def _rule(self, config: Config) -> defaults.TextRule:
+        return defaults.WORDS
+
+    def _defaults(self, vocabulary: Vocabulary, numbers: dict[str, Any], config: Config) -> tuple[int, float]:
+        rule, tokens = self._rule(config), deciding_tokens(vocabulary, numbers)
+        epochs = config.epochs or min(numbers.get("chosen_epochs") or math.inf, rule.epochs(tokens))
+        return int(epochs), rule.rate(tokens, int(epochs))
 
     def _tried(
         self, batches: Batches, vocabulary: Vocabulary, numbers: dict[str, Any], config: Config
@@ -176,7 +179,7 @@ class Word2Vec(Model):
             return {"chosen_epochs": 0}
         rows = np.append(batches.rows, [BREAK])[batches.ids]
         stream = np.concatenate(self._group.gather(rows[(rows >= 0) | (batches.ids == BREAK)]))
-        candidates = defaults.to_try(deciding_tokens(vocabulary, numbers))
+        candidates = self._rule(config).to_try(deciding_tokens(vocabulary, numbers))
         runs = [self._schedule(config.changed(epochs=epochs), vocabulary, numbers) for epochs in candidates]
         epochs = choose_epochs(stream, batches.counts, config, runs) if self._group.rank == 0 else None
         if (epochs := self._group.gather(epochs)[0]) is None:

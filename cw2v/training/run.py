@@ -66,7 +66,8 @@ class Run:
         logger.info("training %d keys on %d threads: %s", len(counts), plan.tuning.threads, plan.schedule)
         self._signals = HeldSignals(*held, patient=group.size > 1)
         self._progress = Progress(plan, self.cursor, self._tokens, show_progress if group.rank == 0 else False)
-        inputs = self.spelling and self.spelling.in_kernel_layout(state.wv, plan.rates.inputs, self.checkpoint.own_rows)
+        own_rows = self.checkpoint.own_rows
+        inputs = self.spelling.in_kernel_layout(state.wv, plan.rates.inputs, own_rows) if self.spelling else None
         with self._signals, closing(self._progress), state.weights.in_kernel_layout(counts, config, inputs) as matrices:
             if config.negative and config.inertia:
                 state.weights.start_outputs(np.flatnonzero(state.evidence.given), counts)

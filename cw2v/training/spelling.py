@@ -14,7 +14,9 @@ from cw2v.training.weights import padded
 from cw2v.vectors.keyed_vectors import KeyedVectors
 from cw2v.vectors.subwords import Subwords, spelt
 
-FULL_RATE_SHARE = 0.001  # Of the trained tokens. An n-gram that more of them have would drown the others.
+# The share of the trained tokens past which an n-gram is slowed, lest it drown the others. In CBOW, where a token has
+# one step and not one for each context, skip-gram's share cost Czech four points of analogies.
+FULL_RATE_SHARES = {"skip-gram": 0.001, "CBOW": 0.02}
 
 
 class Spelling:
@@ -38,9 +40,10 @@ class Spelling:
         totals[: len(values)] = values
         return totals
 
-    def slowed(self, rates: Array | None, trained: Array) -> Array:
+    def slowed(self, rates: Array | None, trained: Array, is_skip_gram: bool) -> Array:
         """The input rows' rates, with the commonest n-grams' lowered. `trained` has each key's tokens."""
-        factors = np.sqrt(FULL_RATE_SHARE / np.maximum(self.totals(trained) / trained.sum(), FULL_RATE_SHARE))
+        share = FULL_RATE_SHARES["skip-gram" if is_skip_gram else "CBOW"]
+        factors = np.sqrt(share / np.maximum(self.totals(trained) / trained.sum(), share))
         factors[: len(trained)] = 1
         return (factors if rates is None else factors * rates).astype(np.float32)
 

@@ -70,7 +70,8 @@ class State:
         rates = evidence.rates(config.inertia, tokens_read, self.weights, tree, spelling)
         if spelling is None:
             return rates
-        return rates._replace(inputs=spelling.slowed(rates.inputs, counts * keep_probabilities(counts, config.sample)))
+        trained = counts * keep_probabilities(counts, config.sample)
+        return rates._replace(inputs=spelling.slowed(rates.inputs, trained, bool(config.sg)))
 
     def admit_ngrams(self, spelling: Spelling | None, old_keys: int) -> None:
         """After `admit`. The random vector of each new key becomes its own row."""

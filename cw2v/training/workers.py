@@ -23,6 +23,7 @@ from cw2v.training.plan import Cursor, Plan, Totals
 DIVERGED_LOSS = 50.0  # The mean loss of one yes-or-no prediction starts at log(2) = 0.69 and falls.
 # Clipped steps keep the loss finite at any rate. So past this one, it is enough to do worse than guessing.
 HIGH_RATE, GUESSING_LOSS = 0.5, 0.75
+PART_VISITS = 16  # To a subword's row, that count as one in choosing hot rows. More copies would not fit in cache.
 GRACE = 0.3  # Seconds that a stop leaves for the batches under way, before it cuts them short.
 
 logger = logging.getLogger("cw2v")
@@ -33,9 +34,7 @@ def make_kernel(matrices: list[Array], frequencies: RowFrequencies, rows: Array,
     tuning = plan.tuning
     inputs, *others = frequencies.visits(tuning.batch_tokens, USES)
     if frequencies.spelling:
-        import os
-
-        inputs = inputs / float(os.environ.get("HOT", 8))
+        inputs = inputs / PART_VISITS
     return load_build("kernel").Kernel(
         matrices=matrices,
         hot_rows=list(map(tuning.hot_rows, [inputs, *others])),

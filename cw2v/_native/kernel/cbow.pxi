@@ -38,7 +38,7 @@ cdef inline void learn_context(Batch* batch, Window window, float** context, flo
     batch.loss += learn(&batch.hidden, 1, &batch.block, alpha, NULL, NULL, size, batch.scratch, batch.changes, &clip)
     batch.work += batch.block.count + words
     if batch.input_rows.rates == NULL:
-        spread_change(context, words, batch.changes[0], scale * clip, size)
+        spread_change(context, words, batch.changes[0], scale * clip, NULL, size)
     else:
         for i in range(words):
             add_row(context[i], batch.changes[0], scale * clip * rate_of(&batch.input_rows, context[i]), size)

@@ -7,6 +7,7 @@ from libc.stdint cimport intptr_t, uint32_t
 from libc.string cimport memcpy
 
 from cw2v._native.prefetch cimport prefetch_read
+from cw2v._native.step cimport GAP
 
 cdef enum:
     AT_ONCE = 64  # Parts that are summed in registers.
@@ -25,12 +26,13 @@ cdef inline void prefetch_parts(Batch* batch, Py_ssize_t token) noexcept nogil:
     cdef const Word* words = batch.settings.words
     cdef const Part* parts = batch.settings.parts
     cdef uint32_t row = batch.rows[token + 2]
-    cdef Py_ssize_t j
+    cdef Py_ssize_t j, queued = batch.block.queued, count = min(words[row].count, GAP - queued)
     prefetch_read(words + batch.rows[token + 8])
     for j in range(3):
         prefetch_read(parts + words[batch.rows[token + 5]].first + 8 * j)
-    for j in range(words[row].first, words[row].first + min(words[row].count, <int>AT_ONCE)):
-        fetch_soon(&batch.block, part_row(batch, parts[j]))
+    for j in range(count):
+        batch.block.coming[queued + j] = part_row(batch, parts[words[row].first + j])
+    batch.block.queued += count
 
 
 cdef inline void mean_of_parts(Batch* batch, Py_ssize_t token, float* mean) noexcept nogil:
@@ -68,11 +70,16 @@ cdef void close_token(Batch* batch, Py_ssize_t token) noexcept nogil:
     cdef const Part* parts = batch.settings.parts + word.first
     cdef Py_ssize_t j, size = batch.settings.size, stride = batch.settings.stride
     cdef float* change = batch.inputs[token]
+    cdef float* rows[AT_ONCE]
+    cdef float rates[AT_ONCE]
     cdef float sums[4]
     add_row(change, change + stride, -1, size)
     dot_and_square(change, change, stride, sums)
     cdef float clip = LONGEST_TOTAL / sqrtf(sums[1]) if sums[1] > LONGEST_TOTAL * LONGEST_TOTAL else 1
-    for j in range(word.count):
+    for j in range(min(word.count, <int>AT_ONCE)):
+        rows[j], rates[j] = part_row(batch, parts[j]), parts[j].rate
+    spread_change(rows, min(word.count, <int>AT_ONCE), change, clip, rates, size)
+    for j in range(<int>AT_ONCE, word.count):
         add_row(part_row(batch, parts[j]), change, clip * parts[j].rate, size)
 
 
