@@ -20,6 +20,7 @@ GENSIM_ONLY: dict[str, tuple[Any, str]] = {
     "sorted_vocab": (1, "the vocabulary is always sorted by count"),
     "hashfxn": (hash, "the initial vectors depend on seed alone"),
     "null_word": (0, "there is no padding word"),
+    "word_ngrams": (1, "for no character n-grams, set max_n=0"),
     "comment": (None, "keep notes beside the model file"),
 }
 

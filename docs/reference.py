@@ -18,7 +18,7 @@ INTERNAL = {
     "Vocabulary": {"from_census", "check", "census", "total", "rows", "append", "counted", "rows_of", "respelt"},
     "Graph": {"renamed"},
 }
-ORDER = ["Word2Vec", "Node2Vec", "Model", "KeyedVectors", "Vocabulary", "Corpus", "Phrases", "Graph"]
+ORDER = ["Word2Vec", "FastText", "Node2Vec", "Model", "KeyedVectors", "Vocabulary", "Corpus", "Phrases", "Graph"]
 
 
 def cell(text: str) -> str:

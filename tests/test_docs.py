@@ -15,7 +15,7 @@ from cw2v.cli import main
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-WORDS = "the of king queen man woman dog cat puppy piano wheat rice france paris italy rome"
+WORDS = "the of king kings kingdom queen man woman dog cat puppy piano wheat rice france paris italy rome"
 
 
 def blocks(page):
@@ -38,6 +38,7 @@ def files(write, tmp_path, monkeypatch):
     write(text + "Heart attack!\n" * 9 + " ".join(f"w{i}" for i in range(3000)), "docs/a.txt")
     model = cw2v.Word2Vec("corpus.txt", epochs=1)
     model.save("m.cw2v")
+    cw2v.save_facebook_model(cw2v.FastText("corpus.txt", epochs=1, bucket=500), "cc.en.300.bin.gz")
     model.wv.save_word2vec_format("GoogleNews-vectors-negative300.bin.gz", binary=True)
     model.wv.save_word2vec_format("glove.6B.100d.txt", write_header=False)
     write(": capitals\nfrance paris italy rome\n", "questions-words.txt")

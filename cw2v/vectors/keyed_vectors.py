@@ -261,7 +261,7 @@ class KeyedVectors:
         """A copy that has only these keys, in this order, and all the subwords."""
         rows = np.array(list(dict.fromkeys(self._rows(keys).tolist())), dtype=np.int64)
         ngrams = self.subwords.vectors if self.subwords else None
-        if ngrams is not None and ngrams.flags.writeable:  # Training may change them, unless they are mapped.
+        if ngrams is not None and ngrams.flags.writeable and not ngrams.flags.owndata:  # It may be a run's view.
             ngrams = ngrams.copy()
         return self._derived(rows, np.asarray(self.vectors[rows]), ngrams)
 

@@ -10,10 +10,12 @@ from cw2v.config import Config
 from cw2v.training.evidence import Rates
 from cw2v.training.frequencies import RowFrequencies
 from cw2v.training.plan import Plan, Schedule
+from cw2v.training.spelling import Spelling
 from cw2v.training.tree import Tree
 from cw2v.training.tuning import Tuning
 from cw2v.training.weights import padded
 from cw2v.training.workers import make_kernel
+from cw2v.vectors.subwords import Subwords
 
 pytestmark = pytest.mark.usefixtures("kernel")
 
@@ -120,7 +122,7 @@ class Bench:
         frequencies = RowFrequencies.expected(counts, counts, config, self.tree)
         if noise_key is not None:
             frequencies = replace(frequencies, noise=np.eye(WORDS)[noise_key])
-        self.noise = frequencies.noise
+        self.noise, self.made_from = frequencies.noise, (matrices, frequencies, plan)
         self.kernel = make_kernel(matrices, frequencies, np.arange(WORDS, dtype=np.int32), plan, config)
 
     def weights(self):
@@ -167,6 +169,35 @@ def test_a_step_matches_the_reference(mode, size, case):
     for begin, end in [(3, 4), (3, 5), (0, 2), (5, 8)]:
         bench = Bench(fixed(vector_size=size, window=3, **mode), noise_key=NOISE, **options)
         assert_matches_the_reference(bench, ids, begin, end)
+
+
+@pytest.mark.usefixtures("baselines")
+@pytest.mark.parametrize("mode", ALL_MODES, ids=str)
+@pytest.mark.parametrize(("size", "window", "batch_tokens"), [(1, 1, 0), (17, 3, 3000), (100, "all", 0), (300, 2, 3000)])
+def test_a_step_with_subwords_matches_the_reference(mode, size, window, batch_tokens):
+    """Each of a word's parts takes the whole step of their mean, at its own rate."""
+    keys = ["x", *(f"word{i}" + "abcdefghij" * (i % 4) for i in range(1, WORDS))]
+    spelling = Spelling(Subwords(3, 6, 500, np.zeros((0, size), np.float32), np.zeros(0, int)), keys)
+    uses = np.array([spelling.totals(word) for word in np.eye(WORDS)])
+    assert uses.sum(axis=1).max() > 64 > (spelling.divisors - uses.sum(axis=1)).max() > 0  # Long, and not all stored.
+    config, parts = fixed(vector_size=size, window=window, **mode), padded(None, spelling.row_count, size)
+    bench = Bench(config, batch_tokens=batch_tokens, noise_key=NOISE, weight=2.5 if size == 17 and mode["sg"] else 1)
+    parts[:, :size] = np.random.default_rng(0).uniform(-2, 2, (len(parts), size)) / size**0.25
+    bench.inputs[:] = uses @ parts / spelling.divisors[:, None]
+    ids = [1, 2, 3, 0, 7, 2, 2, 11, 4, 5, 6, 15, 8, 9, -1, 20, -1, 21, 23, 2]
+    expected, before, alpha = Reference(bench, ids, 1, 19), parts.astype(float), 2e-5
+    (_, *outputs), frequencies, plan = bench.made_from
+    rates = np.resize(np.float32([1, 0.5, 0, 0.9]), len(parts))
+    plan, frequencies = replace(plan, rates=Rates(rates)), replace(frequencies, spelling=spelling)
+    bench.kernel = make_kernel([parts, *outputs], frequencies, np.arange(WORDS), plan, config)
+    assert bench.train(ids, 1, 19, alpha)[0] == pytest.approx(expected.loss, rel=LOSS_ERROR)
+    steps, slack, terms = (rates[:, None] * uses.T @ each[0] for each in (expected.steps, expected.slack, expected.terms))
+    allowed = 2 * SIGMOID_ERROR * slack.max(axis=1, keepdims=True) + 2 * terms * np.spacing(np.float32(2)) / alpha
+    assert (np.abs((parts - before)[:, :size] / alpha - steps) <= allowed).all()
+    assert np.abs(steps).max() > 3 * np.median(allowed)
+    moved = (bench.weights()[1] - expected.before[1]) / alpha
+    allowed = 2 * SIGMOID_ERROR * expected.slack[1].max(axis=1, keepdims=True)
+    assert (np.abs(moved - expected.steps[1]) <= allowed + expected.terms[1] * np.spacing(np.float32(1)) / alpha).all()
 
 
 @pytest.mark.parametrize("mode", MODES, ids=str)
