@@ -3,8 +3,6 @@
 from cw2v._version import VERSION as __version__
 from cw2v.corpus import Corpus
 from cw2v.errors import CorpusError, DivergenceError, FormatError, RankError
-from cw2v.exact import ContextCounts, SoftmaxWord2Vec
-from cw2v.exact.page import explain
 from cw2v.graph import Graph
 from cw2v.models.base import Model
 from cw2v.models.facebook import load_facebook_model, load_facebook_vectors, save_facebook_model
@@ -16,6 +14,8 @@ from cw2v.preparation.phrases import ENGLISH_CONNECTOR_WORDS, Phrases
 from cw2v.training.callbacks import CallbackAny2Vec, StopTraining
 from cw2v.vectors.keyed_vectors import KeyedVectors
 from cw2v.vocabulary import Vocabulary
+lazy from cw2v.exact import ContextCounts, SoftmaxWord2Vec
+lazy from cw2v.exact.page import explain
 
 # gensim's names for what these do.
 LineSentence = PathLineSentences = Text8Corpus = Corpus.from_files

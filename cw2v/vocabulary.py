@@ -46,7 +46,7 @@ class Vocabulary:
         self._rare = Census(KeyTable(), no_rows(), no_rows())  # 0 for a member.
 
     @classmethod
-    def from_census(cls, census: Census) -> "Vocabulary":
+    def from_census(cls, census: Census) -> Vocabulary:
         vocabulary = cls(census.table.keys(census.members), census.counts[census.members])
         vocabulary._rare = census._replace(counts=census.counts.copy())
         vocabulary._rare.counts[census.members] = 0
@@ -107,7 +107,7 @@ class Vocabulary:
         counts[members] += self.counts
         return Census(table, counts, members)
 
-    def counted(self, table: KeyTable, counts: Array, min_count: int, limit: int | None = None) -> "Vocabulary":
+    def counted(self, table: KeyTable, counts: Array, min_count: int, limit: int | None = None) -> Vocabulary:
         """A copy with more counts, and with the keys that now reach `min_count` appended, up to `limit` in all.
 
         Rows never move. Equal counts keep their order of first appearance, so the result does not depend on spelling.

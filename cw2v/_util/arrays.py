@@ -3,15 +3,15 @@
 import os
 import zlib
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
-Key: TypeAlias = Any
+type Array = NDArray[Any]
+type Key = Any
 """A word, item or node: usually `str` or `int`. Never a row number."""
-PathLike: TypeAlias = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 
 def no_rows() -> Array:

@@ -1,11 +1,9 @@
 """The processes that work on one model."""
 
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any, TypeVar
+from typing import Any
 
 from cw2v._util.threads import available_cpus
-
-Value = TypeVar("Value")
 
 
 class Group:
@@ -19,7 +17,7 @@ class Group:
         """This process's part of the CPUs that it may use."""
         return available_cpus()
 
-    def gather(self, value: Value) -> list[Value]:
+    def gather[Value](self, value: Value) -> list[Value]:
         """Every process's value."""
         return [value]
 

@@ -70,7 +70,7 @@ class HeldSignals:
         self._numbers = numbers if on_main_thread() else ()
         self._handlers: dict[int, Any] = {}
 
-    def __enter__(self) -> "HeldSignals":
+    def __enter__(self) -> HeldSignals:
         for number in self._numbers:
             if signal.getsignal(number) not in (None, signal.SIG_IGN):
                 self._handlers[number] = signal.signal(number, self._note)

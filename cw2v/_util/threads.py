@@ -7,12 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from functools import partial
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
 from cw2v._util.limits import cpu_quota
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def cpu_numbers() -> set[int]:
@@ -40,7 +37,7 @@ class Pool:
         self._threads: list[threading.Thread] = []
         self._jobs: SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = SimpleQueue()
 
-    def __enter__(self) -> "Pool":
+    def __enter__(self) -> Pool:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -64,7 +61,7 @@ class Pool:
                 self._size = len(self._threads)
         return len(self._threads)
 
-    def submit(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
+    def submit[Result](self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
         future: Future[Result] = Future()
         if self.grow(len(self._threads) + 1):
             self._jobs.put((future, partial(function, *arguments)))
@@ -82,7 +79,7 @@ class Pool:
         self._jobs.put(None)  # For the next thread.
 
 
-def ordered_map(
+def ordered_map[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], workers: int | None = None
 ) -> Iterator[Result]:
     """`map` on threads. Unlike `Executor.map` it reads only a little ahead, so memory stays bounded."""
@@ -100,7 +97,7 @@ def ordered_map(
             yield pending.popleft().result()
 
 
-def for_each(function: Callable[[Item], object], items: Sequence[Item]) -> None:
+def for_each[Item](function: Callable[[Item], object], items: Sequence[Item]) -> None:
     """Share short jobs between this thread and helpers. It starts none for a job or two."""
     remaining = iter(items)
 

@@ -52,7 +52,7 @@ class Origin:
     """A checksum of the input files' sizes and times, or None if one is a pipe."""
 
     @classmethod
-    def of(cls, path: Path) -> "Origin | None":
+    def of(cls, path: Path) -> Origin | None:
         with suppress(OSError, ValueError):
             if path.is_file() and not path.is_symlink():
                 with reading_model_file(path) as file:

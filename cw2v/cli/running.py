@@ -130,5 +130,5 @@ def on_all_ranks(options: Namespace) -> Iterator[Group]:
     try:
         with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()), ranks.together():
             yield ranks
-    except (Exception, KeyboardInterrupt):
+    except Exception, KeyboardInterrupt:
         raise SystemExit(1) from None

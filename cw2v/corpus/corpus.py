@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from itertools import chain, islice
-from typing import Any, Self, TypeAlias, Unpack
+from typing import Any, Self, Unpack
 
 import numpy as np
 
@@ -137,7 +137,7 @@ class Corpus:
     def _each_part(self) -> Iterator[Self]:
         return (self.__new__(type(self))._adopt([part], self.steps) for part in self.parts)
 
-    def mapped(self, change: Callable[["Corpus"], "Corpus"]) -> "Corpus":
+    def mapped(self, change: Callable[[Corpus], Corpus]) -> Corpus:
         """`change(self)`, a part at a time."""
         if len(self.parts) == 1:
             return change(self)
@@ -198,7 +198,7 @@ def joined(corpora: Iterable[Corpus], bounded: bool) -> list[Part]:
     return writer.finish()
 
 
-CorpusLike: TypeAlias = Corpus | PathLike | Iterable[PathLike] | Iterable[Iterable[Key]] | Array
+type CorpusLike = Corpus | PathLike | Iterable[PathLike] | Iterable[Iterable[Key]] | Array
 
 
 def is_id_matrix(array: Array) -> bool:

@@ -41,7 +41,7 @@ class OrderColumn:
         if isinstance(cells, list):
             try:
                 cells = plain(pa.array(cells))
-            except (pa.ArrowException, OverflowError):
+            except pa.ArrowException, OverflowError:
                 cells = pa.array(map(str, cells), pa.large_string())
         if is_arrow_text(cells) and self._date_format is None:  # Numbers take less memory than their text.
             with suppress(pa.ArrowInvalid):
@@ -139,7 +139,7 @@ def by_arrow(text: Any, format: str) -> Any:
     """Arrow is far faster than Python, but takes 99 for a year, and 30 February for a day in March."""
     dates = pc.strptime(text, format, "s", error_is_null=True)
     days = dates.to_numpy(zero_copy_only=False).astype("M8[D]")
-    is_early = days - days.astype("M8[M]") < np.timedelta64(3)
+    is_early = days - days.astype("M8[M]") < np.timedelta64(3, "D")
     is_wrong = days < np.datetime64("1000-01-01")
     if is_early.any():
         rows = np.flatnonzero(is_early)

@@ -36,7 +36,7 @@ class FiledKeys(NamedTuple):
     hashes: Array
 
     @classmethod
-    def of(cls, table: KeyTable, counts: Array) -> "FiledKeys":
+    def of(cls, table: KeyTable, counts: Array) -> FiledKeys:
         hashes = table.short_hashes()
         ids = np.argsort(hashes, kind="stable")
         return cls(*table.packed(ids), counts[ids], ids, hashes[ids])

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from cw2v._util.arrays import Array
-from cw2v._util.group import Group, Value, told
+from cw2v._util.group import Group, told
 from cw2v._util.signals import HeldSignals, raising_stops
 from cw2v._util.threads import available_cpus, cpu_numbers
 from cw2v.errors import RankError
@@ -49,7 +49,7 @@ class Ranks(Group):
     def cpus(self) -> int:
         return max(1, available_cpus() // self._rivals)
 
-    def gather(self, value: Value) -> list[Value]:
+    def gather[Value](self, value: Value) -> list[Value]:
         with HeldSignals(*raising_stops()):
             messages = self.comm.allgather((None, value))
             for rank, (failure, _) in enumerate(messages):

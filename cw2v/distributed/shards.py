@@ -49,7 +49,7 @@ def read_shard(source: Any, ranks: Group, decoding: Decoding, workers: int, raw:
         ours = equal_part(sum(sizes), ranks.rank, ranks.size)
         places = zip(files, accumulate(sizes, initial=0), can_cut, strict=False)
         blocks = (blocks_within(path, ours.start - at, ours.stop - at, cut, decoding) for path, at, cut in places)
-        texts = chain.from_iterable(map(whole_tokens, blocks, files))
+        texts = chain.from_iterable(map(whole_tokens, blocks, files, strict=True))
         return Shard(Corpus.from_stream(encode_texts(texts, workers)), ranks, ranks)
     corpus = as_corpus(source, decoding, workers, raw)
     return Shard(corpus, ranks, Group() if ranks.agree(corpus.fingerprint()) else ranks)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any
 
 from cw2v._util.arrays import Key
 from cw2v.errors import TableError
@@ -12,7 +12,7 @@ from cw2v.tables import Column, Request, Table, TableReader
 from cw2v.tables.frames import is_frame
 from cw2v.tables.words import NO_VALUE, listed_items
 
-Labels: TypeAlias = Any
+type Labels = Any
 """A table, or a dict from each key to its label or to a list or set of them."""
 
 # These match names as `Table.plain_names` spells them.

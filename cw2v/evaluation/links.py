@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy import sparse
 
 from cw2v._util.arrays import Array
 from cw2v._util.extras import needs_extra
@@ -60,8 +61,6 @@ def sample_non_edges(links: Array, candidates: Array, nodes: int, count: int, ra
 
 def hold_out_edges(graph: Graph, fraction: float, seed: int) -> Split:
     """Hide a share of the links, in both directions. A random spanning forest stays, so no node is cut off."""
-    from scipy import sparse
-
     check_fraction("test_fraction", fraction)
     random, nodes = np.random.default_rng([seed, 3]), len(graph)
     pairs, weights = graph.adjacency.edges()

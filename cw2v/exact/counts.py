@@ -4,6 +4,8 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+lazy from scipy import sparse
+lazy from scipy.sparse.linalg import svds
 
 from cw2v._native.constants import BREAK
 from cw2v._util.arrays import Array, Key
@@ -66,8 +68,6 @@ class ContextCounts:
 
     def with_outside(self, counts: Any, outside_counts: Array) -> Any:
         """A sparse matrix with each row's count of the outside shared out among the words, if that applies."""
-        from scipy import sparse
-
         if self.outside is None:
             return counts
         cells = int(np.count_nonzero(outside_counts)) * len(self.words)
@@ -102,8 +102,6 @@ class ContextCounts:
 
     def context_matrix(self) -> Any:
         """`matrix`, or with `positional` the matrices of all offsets side by side, as a SciPy array."""
-        from scipy import sparse
-
         if not self.config.positional:
             return self.matrix.sparse
         return sparse.hstack([table.sparse for table in self.by_offset.values()], format="csr")
@@ -135,8 +133,6 @@ def ppmi(counts: Any) -> Any:
 
 def truncated_svd(matrix: Any, size: int) -> Array:
     """U √S for the largest singular values, which gives better word vectors than U S (Levy et al. 2015)."""
-    from scipy.sparse.linalg import svds
-
     if matrix.shape[0] <= max(500, 2 * size) or not matrix.nnz:
         left, values, _ = np.linalg.svd(matrix[:, : None if matrix.nnz else size].toarray(), full_matrices=False)
     else:

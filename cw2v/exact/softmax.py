@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+lazy from scipy import sparse
 
 from cw2v._util.arrays import Array, PathLike
 from cw2v.corpus import CorpusLike, as_corpus
@@ -91,8 +92,6 @@ class SoftmaxWord2Vec:
         return weights
 
     def _make_examples(self) -> Examples:
-        from scipy import sparse
-
         counts, words = self.counts, len(self.words)
         if self.config.sg:
             inputs = sparse.csr_array(sparse.identity(words))
@@ -109,8 +108,6 @@ class SoftmaxWord2Vec:
 
     def _context_inputs(self, contexts: Array) -> Any:
         """CBOW's input for rows of word numbers: the mean or the sum of their one-hot vectors."""
-        from scipy import sparse
-
         words, rows = len(self.words), np.repeat(np.arange(len(contexts)), contexts.shape[1])
         bags = sparse.csr_array((np.ones(contexts.size), (rows, contexts.ravel())), (len(contexts), words + 1))
         bags = self.counts.with_outside(bags[:, :words], bags[:, words:].toarray().ravel())
@@ -212,7 +209,7 @@ class SoftmaxWord2Vec:
             self.output_weights = self.output_weights - alpha * by_output
             return
         occurrences = self._objective.examples.occurrences
-        for row in self._random.permutation(np.repeat(np.arange(len(occurrences)), occurrences)):
+        for row in self._random.permutation(np.repeat(np.arange(len(occurrences)), occurrences)).tolist():
             step = self._step(row, alpha)
             self.input_weights, self.output_weights = step.new_input_weights, step.new_output_weights
 

@@ -45,7 +45,7 @@ def label(name: Any) -> str:
 def place(names: Sequence[Any], name: Any) -> int:
     try:
         return names.index(name)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise UnknownKeyError(f"the table has no {name!r}") from None
 
 

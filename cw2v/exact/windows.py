@@ -4,6 +4,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+lazy from scipy import sparse
 
 from cw2v._native.cooccurrence import count_neighbours, positions_by_word
 from cw2v._native.keytable import KeyTable
@@ -60,7 +61,6 @@ class Windows:
 
     def count(self, offsets: list[int]) -> tuple[Any, Array]:
         """How often each word has each other at these offsets, and how often it has the outside there."""
-        from scipy import sparse
 
         def count_rows(rows: tuple[int, int]) -> tuple[Any, Array]:
             starts = self._starts[rows[0] : rows[1] + 1]
@@ -76,8 +76,6 @@ class Windows:
 
     def tally(self) -> tuple[Array, Any]:
         """The distinct contexts, in order of first appearance, and how often each surrounds each word."""
-        from scipy import sparse
-
         centres, table, width = np.flatnonzero(self.is_centre), KeyTable(), len(self.offsets)
         check_cells(len(centres) * width, "the tally of contexts")
         blocks = row_blocks(len(centres), width)

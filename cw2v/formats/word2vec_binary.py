@@ -120,7 +120,7 @@ class PlainReading:
 class Reading(NamedTuple):
     """One way to read the file up to some row."""
 
-    before: "Reading | None"
+    before: Reading | None
     key_start: int
     key_end: int
 

@@ -19,7 +19,7 @@ class Adjacency:
     directed: bool
 
     @classmethod
-    def from_pairs(cls, nodes: int, pairs: Array, weights: Array | None, directed: bool) -> "Adjacency":
+    def from_pairs(cls, nodes: int, pairs: Array, weights: Array | None, directed: bool) -> Adjacency:
         """Repeats of an edge make one edge, with the largest of their weights. Weight 0 is no edge."""
         if weights is not None:
             if len(bad := np.flatnonzero(~((weights >= 0) & (weights < np.inf)))):

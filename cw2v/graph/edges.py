@@ -16,18 +16,18 @@ class Edges:
     """A (source, target) row of ids for each edge."""
     weights: Array | None = None
 
-    def in_order_of_appearance(self) -> "Edges":
+    def in_order_of_appearance(self) -> Edges:
         order, pairs = first_appearances(self.pairs, len(self.table))
         return replace(self, table=from_packed(*self.table.packed(order)), pairs=pairs)
 
-    def two_sided(self, source: object = "source", target: object = "target") -> "Edges":
+    def two_sided(self, source: object = "source", target: object = "target") -> Edges:
         """With each end's name before its id, so that a source is never the same node as a target."""
         codes, pairs = first_appearances(2 * self.pairs + np.arange(2, dtype=np.int32), 2 * len(self.table))
         keys, sides, table = self.table.keys(codes // 2), (source, target), KeyTable()
         ids = table.add_keys(f"{sides[side]}:{key}" for side, key in zip((codes % 2).tolist(), keys, strict=True))
         return replace(self, table=table, pairs=ids[pairs])
 
-    def after(self, nodes: Iterable[Key]) -> "Edges":
+    def after(self, nodes: Iterable[Key]) -> Edges:
         """With these nodes first, whether or not they have edges."""
         table = KeyTable()
         if not len(table.add_keys(nodes)):

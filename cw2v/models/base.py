@@ -32,7 +32,7 @@ from cw2v.training.state import State
 from cw2v.vectors.keyed_vectors import KeyedVectors
 from cw2v.vocabulary import Vocabulary
 
-KINDS: dict[str, type["Model"]] = {}
+KINDS: dict[str, type[Model]] = {}
 """Each kind of model, by its name in the model file."""
 
 

@@ -55,4 +55,4 @@ class FastText(Word2Vec):
                 raise ValueError(f"the vectors' n-grams have {name}={theirs}, not {ours}: leave {name} out")
         if 0 < self.max_n < self.min_n:
             raise ValueError(f"min_n={self.min_n} is above max_n={self.max_n}; for no n-grams, set max_n=0")
-        return Spelling(subwords, vocabulary.keys)
+        return Spelling(subwords, vocabulary.keys, state.weights.inputs.array)

@@ -19,7 +19,7 @@ class UpdateReport:
     """Up to 100 old keys that moved most, each with 1 - the cosine of its old and new vectors."""
 
     @classmethod
-    def compare(cls, before: Array, wv: KeyedVectors) -> "UpdateReport":
+    def compare(cls, before: Array, wv: KeyedVectors) -> UpdateReport:
         distances = np.zeros(len(before), dtype=np.float32)
         for block in row_blocks(len(before), wv.vector_size):
             distances[block] = ((unit(before[block]) - unit(wv.vectors[block])) ** 2).sum(axis=1) / 2

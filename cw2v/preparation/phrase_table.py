@@ -30,7 +30,7 @@ class PhraseTable:
         _ = self._numbers  # Fails for a word that cannot be a key.
 
     @classmethod
-    def learn(cls, corpus: Corpus, config: PhraseConfig, connector_words: list[Key], delimiter: str) -> "PhraseTable":
+    def learn(cls, corpus: Corpus, config: PhraseConfig, connector_words: list[Key], delimiter: str) -> PhraseTable:
         connectors = KeyTable()
         connectors.add_keys(connector_words)
         is_connector, counts = connectors.ids_of(corpus.table) >= 0, corpus.counts

@@ -77,7 +77,7 @@ class JsonLines(Table):
 
         try:
             return pa.table({name: [row.get(name) for row in self._first_rows] for name in names}).schema
-        except (pa.ArrowException, OverflowError, UnicodeError):
+        except pa.ArrowException, OverflowError, UnicodeError:
             return None
 
     def batches(self, columns: list[int], widths: Widths) -> Iterator[Batch]:

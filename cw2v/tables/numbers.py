@@ -73,7 +73,7 @@ class Numbers:
             cell = cell.replace(",", ".")
         try:
             return float(cell)
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             return np.nan
 
     def check(self) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Integral
-from typing import Any, TypeAlias, TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -15,9 +15,9 @@ from cw2v.tables.words import PLACEHOLDER, ROW_NUMBER, are_numbers, count_up, pl
 SAMPLE = 1000  # rows
 LISTED = 20  # columns, in an error
 
-Column: TypeAlias = Any
+type Column = Any
 """A column's name, or its number from 0. A name that matches wins."""
-Cells: TypeAlias = Any
+type Cells = Any
 """Some of a column: a list, a NumPy array or an Arrow array. A gap is None or null."""
 
 
@@ -65,7 +65,7 @@ class Widths:
 class Batch:
     """Some rows, as the cells of each chosen column."""
 
-    table: "Table"
+    table: Table
     lines: Any
     """Each row's line in a file of text, or else its number from 1."""
     columns: list[Cells] = field(default_factory=list)

@@ -215,7 +215,7 @@ class TextTable(Table):
         gaps = [NO_VALUE | {""} if not self.holds_vectors and self.holds_numbers(c) else {""} for c in columns]
         for part in self._split_blocks(columns):
             batch = part if isinstance(part, Batch) else self._batch(part, columns, widths)
-            batch.columns = list(map(with_gaps, batch.columns, gaps))
+            batch.columns = list(map(with_gaps, batch.columns, gaps, strict=True))
             yield batch
 
     def _batch(self, rows: Rows, columns: list[int], widths: Widths) -> Batch:

@@ -132,7 +132,7 @@ class Checkpoint:
     def is_due(self) -> bool:
         return self.path is not None and time.monotonic() - self._saved_at >= self._every
 
-    def save(self, run: "Run") -> None:
+    def save(self, run: Run) -> None:
         """A failure is only a warning, since ending the run for it would lose more."""
         if self.path is None:
             return
@@ -144,10 +144,10 @@ class Checkpoint:
         self._group.gather(None)
         self._saved_at = time.monotonic()
 
-    def finish(self, run: "Run") -> None:
+    def finish(self, run: Run) -> None:
         self.save(run)
 
-    def stop(self, run: "Run") -> None:
+    def stop(self, run: Run) -> None:
         """Save a run that a signal is about to end. There is no next time, so a failure is an error."""
         if self.path and self._group.rank == 0 and self.is_worth_saving:
             self._write(run)
@@ -161,7 +161,7 @@ class Checkpoint:
     def _announce(self) -> None:
         logger.warning("saved the run to %s: go on with resume=True (--resume)", self.path)
 
-    def _write(self, run: "Run", **more: Any) -> None:
+    def _write(self, run: Run, **more: Any) -> None:
         assert self.path
         place = to_json(run.plan, run.cursor) | {"data": self._data()}
         description = {"kind": self._kind, "config": vars(run.config), "run": place, **more}

@@ -29,7 +29,7 @@ class Rates(NamedTuple):
     outputs: Array | None = None
     nodes: Array | None = None
 
-    def frozen(self, rows: Array, keys: int) -> "Rates":
+    def frozen(self, rows: Array, keys: int) -> Rates:
         """With 0 for these input rows."""
         if not len(rows):
             return self
@@ -41,7 +41,7 @@ class Rates(NamedTuple):
         return {f"run.rates.{name}": rates for name, rates in self._asdict().items() if rates is not None}
 
     @classmethod
-    def from_file(cls, file: ModelFile, keys: int, ngrams: int) -> "Rates":
+    def from_file(cls, file: ModelFile, keys: int, ngrams: int) -> Rates:
         lengths = {"run.rates.inputs": keys + ngrams, "run.rates.outputs": keys, "run.rates.nodes": keys - 1}
         require(not ngrams or "run.rates.inputs" in file, "its n-grams have no rates")
         rates = cls(*(file.array(name, "F32", rows) if name in file else None for name, rows in lengths.items()))
@@ -63,7 +63,7 @@ class Evidence:
     is_whole: bool = False
     """Whether one call has trained on all of the latest data. Until then, other data is taken for a part of it."""
 
-    def with_guesses(self, counts: Array) -> "Evidence":
+    def with_guesses(self, counts: Array) -> Evidence:
         """Keys that have a vector but no count get one from their rank, by Zipf's law."""
         given = extended(self.given, len(counts))
         if not len(rows := np.flatnonzero((counts == 0) & (given == 0))):
@@ -71,14 +71,14 @@ class Evidence:
         given[rows] = GIVEN_MIN_COUNT * (len(counts) / (rows + 1)) ** ZIPF_EXPONENT
         return replace(self, given=given)
 
-    def added(self, amounts: Array, epochs_done: int) -> "Evidence":
+    def added(self, amounts: Array, epochs_done: int) -> Evidence:
         """With more data. If the latest data has not been trained on yet, the two are one."""
         if epochs_done == self.start:
             return replace(self, latest=extended(self.latest, len(amounts)) + amounts, is_whole=False)
         earlier = extended(self.earlier, len(self.latest)) + self.latest
         return Evidence(self.given, earlier, amounts, epochs_done)
 
-    def trained_on(self, amounts: Array, is_new: bool, epochs_done: int) -> "Evidence":
+    def trained_on(self, amounts: Array, is_new: bool, epochs_done: int) -> Evidence:
         """The same data again is more epochs. Other data is new evidence, even if it was not counted."""
         latest = extended(self.latest, len(amounts))
         if is_new or (self.is_whole and not np.array_equal(latest, amounts)):
@@ -123,14 +123,14 @@ class Evidence:
         return numbers, {f"evidence.{name}": amounts for name, amounts in arrays.items()}
 
     @classmethod
-    def from_counts(cls, counts: Array, mean_degree: float | None, epochs_done: int) -> "Evidence":
+    def from_counts(cls, counts: Array, mean_degree: float | None, epochs_done: int) -> Evidence:
         """For a file of version 0.1.0. A node's visits go by its edges, and a word with no count was pretrained."""
         if mean_degree is None or not counts.any():
             return cls(latest=counts, is_whole=epochs_done > 0).with_guesses(counts)
         return cls(latest=np.ceil(counts * min(1, mean_degree / counts.mean())).astype(np.int64), is_whole=True)
 
     @classmethod
-    def from_file(cls, file: ModelFile, counts: Array, numbers: dict[str, float], epochs_done: int) -> "Evidence":
+    def from_file(cls, file: ModelFile, counts: Array, numbers: dict[str, float], epochs_done: int) -> Evidence:
         if "latest_start" not in numbers:
             return cls.from_counts(counts, numbers.get("mean_degree"), epochs_done)
         arrays = {name: file.array(f"evidence.{name}", "I64", None) for name in AMOUNTS if f"evidence.{name}" in file}

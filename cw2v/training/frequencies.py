@@ -62,7 +62,7 @@ class RowFrequencies:
     spelling: Spelling | None = None
 
     @classmethod
-    def expected(cls, counts: Array, in_run: Array, config: Config, tree: Tree | None) -> "RowFrequencies":
+    def expected(cls, counts: Array, in_run: Array, config: Config, tree: Tree | None) -> RowFrequencies:
         """`counts` are those of all the data that the model has seen, and `in_run` those of the data to train on."""
         keep, noise = keep_probabilities(counts, config.sample), noise_probabilities(counts, config.ns_exponent)
         return cls(keep, noise, in_run * keep / in_run.sum(), config.negative, tree if config.hs else None)

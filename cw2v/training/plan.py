@@ -58,7 +58,7 @@ class Epoch:
 class Totals(Epoch):
     """The same figures as sums over a part of an epoch, the loss too."""
 
-    def __add__(self, other: "Totals") -> "Totals":
+    def __add__(self, other: Totals) -> Totals:
         return Totals(*(ours + theirs for ours, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
 
     def record(self) -> Epoch:

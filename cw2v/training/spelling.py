@@ -22,8 +22,8 @@ FULL_RATE_SHARES = {"skip-gram": 0.001, "CBOW": 0.02}
 class Spelling:
     """Key i's parts are row i and rows[starts[i]:starts[i + 1]]. Its vector is their sum over divisors[i]."""
 
-    def __init__(self, subwords: Subwords, keys: list[Key]) -> None:
-        """`subwords` gains the buckets that these keys need."""
+    def __init__(self, subwords: Subwords, keys: list[Key], vectors: Array) -> None:
+        """`subwords` gains the buckets that these keys need. `vectors` are those that the first keys have already."""
         words = spelt(keys)
         self.subwords = subwords.grown(subwords.missing(words))
         starts, rows = self.subwords.rows(words)
@@ -33,6 +33,18 @@ class Spelling:
         self.row_count = len(keys) + len(self.subwords.vectors)
         self.own_rows: Array | None = None
         """While a run goes on."""
+        if len(vectors) and len(self.subwords.vectors) > len(subwords.vectors):
+            self._start_new(len(subwords.vectors), vectors)
+
+    def _start_new(self, first: int, vectors: Array) -> None:
+        """A new n-gram starts as the mean of the old words that have it. Those fit already, and would teach it little."""
+        words = np.repeat(np.arange(len(vectors), dtype=np.int32), np.diff(self.starts[: len(vectors) + 1]))
+        ngrams, new = self.rows[: len(words)] - (len(self.divisors) + first), self.subwords.vectors[first:]
+        words, ngrams = words[ngrams >= 0], ngrams[ngrams >= 0]
+        counts = np.bincount(ngrams, minlength=len(new))
+        order = np.argsort(ngrams, kind="stable")
+        add_rows(new, np.ascontiguousarray(vectors), np.pad(np.cumsum(counts), (1, 0)), words[order], 1)
+        new /= np.maximum(counts, 1)[:, None]
 
     def totals(self, values: Array) -> Array:
         """For each row, the sum of the values of the keys that have it as a part."""

@@ -39,7 +39,7 @@ class State:
     has_diverged: bool = False
 
     @classmethod
-    def of(cls, wv: KeyedVectors) -> "State":
+    def of(cls, wv: KeyedVectors) -> State:
         return cls(wv, Weights(wv._matrix))
 
     @property
@@ -80,7 +80,7 @@ class State:
             if new := self.wv.index_to_key[old_keys:]:
                 spelling.subwords.to_vectors(self.weights.inputs.array[old_keys:], spelt(new))
 
-    def uncounted(self) -> "State":
+    def uncounted(self) -> State:
         """As it was before any corpus was counted: with the vectors that it was given, and those that are frozen."""
         if not self.wv.vocabulary.total:
             return self
@@ -124,7 +124,7 @@ class State:
         write_model_file(path, description | own, arrays)
 
     @classmethod
-    def from_file(cls, file: ModelFile, size: int) -> "State":
+    def from_file(cls, file: ModelFile, size: int) -> State:
         wv = storage.from_file(KeyedVectors, file)
         require(wv.vector_size == size, "its vectors are not of its vector_size")
         seen = from_packed(*file.packed_keys("seen"))

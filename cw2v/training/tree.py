@@ -16,7 +16,7 @@ class Tree:
     node_links: Array
 
     @classmethod
-    def huffman(cls, counts: Array) -> "Tree":
+    def huffman(cls, counts: Array) -> Tree:
         order = np.argsort(counts, kind="stable")
         sorted_links, node_links = build_tree(np.maximum(counts[order], 1))
         leaf_links = np.empty_like(sorted_links)
@@ -30,7 +30,7 @@ class Tree:
         """For each inner node, the sum over the leaves below it."""
         return node_totals(self.leaf_links, self.node_links, leaf_values)
 
-    def grown(self, counts: Array) -> "Tree":
+    def grown(self, counts: Array) -> Tree:
         """With a leaf for each of `counts`. Every old node stays, so its weights keep their meaning.
 
         A new key splits the leaf of a rare key, the most frequent new key first.

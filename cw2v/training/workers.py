@@ -65,7 +65,7 @@ class Workers:
         self._shuffled: tuple[int, list[int], int] = (-1, [], 0)
         self._is_pausing, self._stop_at = False, 0.0
 
-    def __enter__(self) -> "Workers":
+    def __enter__(self) -> Workers:
         if (started := self._pool.grow(self._threads)) < self._threads:
             logger.warning("the system would start only %d of %d threads; training goes on", started, self._threads)
         self._threads = started

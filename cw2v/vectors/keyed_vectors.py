@@ -261,7 +261,7 @@ class KeyedVectors:
         """A copy that has only these keys, in this order, and all the subwords."""
         rows = np.array(list(dict.fromkeys(self._rows(keys).tolist())), dtype=np.int64)
         ngrams = self.subwords.vectors if self.subwords else None
-        if ngrams is not None and ngrams.flags.writeable and not ngrams.flags.owndata:  # It may be a run's view.
+        if ngrams is not None and ngrams.flags.writeable:  # They may change, unless they are mapped.
             ngrams = ngrams.copy()
         return self._derived(rows, np.asarray(self.vectors[rows]), ngrams)
 
@@ -548,7 +548,7 @@ class KeyedVectors:
         rows = self._rows([end for source, target, *_ in edges for end in (source, target)])
         return edge_vectors(self.vectors, rows.reshape(-1, 2), operator)
 
-    def align_to(self, other: "KeyedVectors", keys: Iterable[Key] | None = None) -> Self:
+    def align_to(self, other: KeyedVectors, keys: Iterable[Key] | None = None) -> Self:
         """A copy, rotated to lie as close as it can to `other` on `keys`, by default all that they share.
 
         Cosines within the set do not change, and its vectors can then be compared with those of `other`.

@@ -101,8 +101,8 @@ class Subwords:
         common = common[np.diff(common, prepend=-1) > 0]
         return common[self._rows_of(common) < 0].astype(np.int64)
 
-    def grown(self, buckets: Array) -> "Subwords":
-        """With rows of zeros for these buckets, so that no vector changes."""
+    def grown(self, buckets: Array) -> Subwords:
+        """With rows of zeros for these buckets, for training to fill."""
         if self.stored is None or not len(buckets):
             return self
         vectors = np.zeros((len(self.vectors) + len(buckets), self.vectors.shape[1]), dtype=np.float32)

@@ -14,7 +14,7 @@ def clean(wv, write):
 def test_pairs_score_alike_in_any_kind_of_table(wv, write, pipe, clean):
     tagged = PAIRS.assign(POS="N")[["POS", "word1", "word2", "sim"]]
     texts = PAIRS.to_csv(), PAIRS.iloc[:, ::-1].to_csv(index=False), tagged.to_csv(header=False, index=False)
-    for table in (PAIRS, pipe(PAIRS.to_csv()), write(PAIRS.to_parquet(), "p"), *map(write, texts, "abc")):
+    for table in (PAIRS, pipe(PAIRS.to_csv()), write(PAIRS.to_parquet(), "p"), *map(write, texts, "abc", strict=True)):
         assert wv.evaluate_word_pairs(table) == clean
 
 

@@ -39,7 +39,9 @@ def test_an_update_stores_more_ngrams_and_moves_no_word_that_it_lacks(text):
     before, stored = model.wv.vectors.copy(), len(model.wv.subwords.vectors)
     model.update([["swim", "swims", "swimmer", "walking"]] * 20)
     assert len(model.wv.subwords.vectors) > stored
-    assert [model.wv.index_to_key[row] for row in np.flatnonzero((model.wv.vectors[:48] != before).any(axis=1))] == ["walking"]
+    assert [model.wv.index_to_key[row] for row in np.flatnonzero((model.wv.vectors[:48] != before).any(axis=1))] == [
+        "walking"
+    ]
     assert model.wv.most_similar("swimming")[0][0].startswith("swim")
 
 

@@ -173,11 +173,13 @@ def test_a_step_matches_the_reference(mode, size, case):
 
 @pytest.mark.usefixtures("baselines")
 @pytest.mark.parametrize("mode", ALL_MODES, ids=str)
-@pytest.mark.parametrize(("size", "window", "batch_tokens"), [(1, 1, 0), (17, 3, 3000), (100, "all", 0), (300, 2, 3000)])
+@pytest.mark.parametrize(
+    ("size", "window", "batch_tokens"), [(1, 1, 0), (17, 3, 3000), (100, "all", 0), (300, 2, 3000)]
+)
 def test_a_step_with_subwords_matches_the_reference(mode, size, window, batch_tokens):
     """Each of a word's parts takes the whole step of their mean, at its own rate."""
     keys = ["x", *(f"word{i}" + "abcdefghij" * (i % 4) for i in range(1, WORDS))]
-    spelling = Spelling(Subwords(3, 6, 500, np.zeros((0, size), np.float32), np.zeros(0, int)), keys)
+    spelling = Spelling(Subwords(3, 6, 500, np.zeros((0, size), np.float32), np.zeros(0, int)), keys, [])
     uses = np.array([spelling.totals(word) for word in np.eye(WORDS)])
     assert uses.sum(axis=1).max() > 64 > (spelling.divisors - uses.sum(axis=1)).max() > 0  # Long, and not all stored.
     config, parts = fixed(vector_size=size, window=window, **mode), padded(None, spelling.row_count, size)
@@ -191,7 +193,9 @@ def test_a_step_with_subwords_matches_the_reference(mode, size, window, batch_to
     plan, frequencies = replace(plan, rates=Rates(rates)), replace(frequencies, spelling=spelling)
     bench.kernel = make_kernel([parts, *outputs], frequencies, np.arange(WORDS), plan, config)
     assert bench.train(ids, 1, 19, alpha)[0] == pytest.approx(expected.loss, rel=LOSS_ERROR)
-    steps, slack, terms = (rates[:, None] * uses.T @ each[0] for each in (expected.steps, expected.slack, expected.terms))
+    steps, slack, terms = (
+        rates[:, None] * uses.T @ each[0] for each in (expected.steps, expected.slack, expected.terms)
+    )
     allowed = 2 * SIGMOID_ERROR * slack.max(axis=1, keepdims=True) + 2 * terms * np.spacing(np.float32(2)) / alpha
     assert (np.abs((parts - before)[:, :size] / alpha - steps) <= allowed).all()
     assert np.abs(steps).max() > 3 * np.median(allowed)
