@@ -37,7 +37,7 @@ class Spelling:
             self._start_new(len(subwords.vectors), vectors)
 
     def _start_new(self, first: int, vectors: Array) -> None:
-        """A new n-gram starts as the mean of the old words that have it. Those fit already, and would teach it little."""
+        """A new n-gram starts as the mean of the old words that have it. They fit, and would teach it little."""
         words = np.repeat(np.arange(len(vectors), dtype=np.int32), np.diff(self.starts[: len(vectors) + 1]))
         ngrams, new = self.rows[: len(words)] - (len(self.divisors) + first), self.subwords.vectors[first:]
         words, ngrams = words[ngrams >= 0], ngrams[ngrams >= 0]
