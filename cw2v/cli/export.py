@@ -5,7 +5,7 @@ from typing import Any
 
 from cw2v.cli.common import add_command, check_output, positive, say
 from cw2v.cli.output import Output, add_replace_spaces
-from cw2v.cli.vectors import add_vectors, listed_keys, load_vectors
+from cw2v.cli.vectors import add_vectors, listed_keys, load_model, load_vectors
 from cw2v.errors import FormatError
 from cw2v.formats.endings import VECTOR_FORMATS
 from cw2v.formats.facebook import is_facebook_file, is_supervised
@@ -52,7 +52,7 @@ def convert(options: Namespace) -> None:
     output.check([options.model])
     content: Model | KeyedVectors
     if options.combined:
-        content = load_combined(options.model, options.limit)
+        content = load_combined(options)
     else:
         content = load_for_fasttext(options) if output.format == "fasttext" else load_vectors(options)
     output.write(content)
@@ -68,11 +68,12 @@ def load_for_fasttext(options: Namespace) -> Model | KeyedVectors:
     return Model.load(path, mmap="r") if options.limit is None and holds_model(path) else load_vectors(options)
 
 
-def load_combined(path: str, limit: int | None) -> KeyedVectors:
+def load_combined(options: Namespace) -> KeyedVectors:
     """The rows are centred before `limit` applies, so that it changes no vector."""
-    if not holds_model(path):
+    path, limit = options.model, options.limit
+    if not (holds_model(path) or is_facebook_file(path)):
         raise FormatError(f"{path} holds no output rows: --combined needs a whole cw2v model, not only its vectors")
-    wv = Model.load(path, mmap="r").combined()
+    wv = load_model(options, "r").combined()
     return wv if limit is None else wv.subset(wv.index_to_key[:limit])
 
 

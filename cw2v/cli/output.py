@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from cw2v._util.arrays import PathLike
-from cw2v.cli.common import check_output
+from cw2v.cli.common import check_output, say
 from cw2v.formats.endings import VECTOR_FORMATS, vector_format
 from cw2v.formats.table_writer import load_arrow
 from cw2v.models.base import Model
@@ -55,6 +55,8 @@ class Output:
 
     def write(self, content: Model | KeyedVectors) -> None:
         wv, path = content.wv if isinstance(content, Model) else content, self.paths[0]
+        if wv.subwords and self.format not in ("cw2v", "fasttext"):
+            say(f"{self} has no room for the subwords: a .cw2v file keeps them, as does convert --format fasttext")
         if self.holds_model:
             content.save(path)
         elif self.format == "fasttext":

@@ -6,12 +6,22 @@ from typing import Any
 
 from cw2v._util.arrays import Key
 from cw2v._util.files import find_files
-from cw2v.cli.common import add_command, add_encoding, add_settings, decoding, given_settings, print_json, print_table
+from cw2v.cli.common import (
+    add_command,
+    add_encoding,
+    add_settings,
+    decoding,
+    given_settings,
+    print_json,
+    print_table,
+    say,
+)
 from cw2v.cli.graph import EDGE_COLUMNS, add_edge_options, read_graph
 from cw2v.cli.running import Job, add_running, on_all_ranks
 from cw2v.cli.tables import COLUMNS, add_columns, corpus_source
-from cw2v.cli.vectors import listed_keys
+from cw2v.cli.vectors import listed_keys, load_model
 from cw2v.config import Config, FastTextConfig
+from cw2v.formats.facebook import is_facebook_file
 from cw2v.models.base import Model
 from cw2v.models.fasttext import FastText
 from cw2v.models.node2vec import Node2Vec
@@ -30,7 +40,7 @@ def register(commands: Any) -> None:
     parser.add_argument("--subwords", action="store_true", help="learn character n-grams too, as fastText does")
     add_settings(parser, FastTextConfig)
     parser = add_command(commands, "update", update, has_json=True)
-    parser.add_argument("model", metavar="MODEL", help="a word2vec or node2vec model; it may also be the output")
+    parser.add_argument("model", metavar="MODEL", help="a cw2v model or a fastText .bin; it may also be the output")
     add_training(parser, "files, folders or globs of new sentences, events or edges")
     add_columns(parser, has_comments=True)
     add_edge_options(parser)
@@ -56,8 +66,10 @@ def train(options: Namespace) -> None:
         files = find_files(options.corpus)
         job = Job(options, ranks, [*files, *filter(None, [options.pretrained])])
         kind, settings = FastText if options.subwords else Word2Vec, given_settings(options, FastTextConfig)
-        for name in settings.keys() - kind.config_type.rules().keys():
-            raise ValueError(f"--{name.replace('_', '-')} is a setting of n-grams: add --subwords")
+        if others := settings.keys() - kind.config_type.rules().keys():
+            raise ValueError(f"--{min(others).replace('_', '-')} is a setting of n-grams: add --subwords")
+        if options.pretrained and not options.subwords and is_facebook_file(options.pretrained):
+            say(f"only the words of {options.pretrained} are used: to keep its n-grams too, add --subwords")
         model = kind(pretrained=options.pretrained, comm=job.comm, **job.saving, **settings)
         model.freeze(keys_to_freeze(model.wv, options))
         job.train_and_save(model, partial(model.train, corpus_source(options.corpus, options), **decoding(options)))
@@ -68,7 +80,7 @@ def update(options: Namespace) -> None:
     with on_all_ranks(options) as ranks:
         files = find_files(options.corpus)
         job = Job(options, ranks, [*files], options.model)
-        model = Model.load(options.model)
+        model = load_model(options)
         given, saved = given_settings(options, Config), model.config
         saved.changed(**given)  # A bad value is found before the corpus is read.
         attributes = {name: given.pop(name) for name in ("inertia", "workers") if name in given}

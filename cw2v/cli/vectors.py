@@ -5,6 +5,9 @@ from argparse import ArgumentParser, Namespace
 from cw2v._util.arrays import Key
 from cw2v._util.files import text_lines
 from cw2v.cli.common import add_encoding, positive
+from cw2v.formats.facebook import is_facebook_file
+from cw2v.models.base import Model
+from cw2v.models.facebook import load_facebook_model
 from cw2v.vectors.keyed_vectors import KeyedVectors
 
 
@@ -35,3 +38,9 @@ def listed_keys(wv: KeyedVectors, path: str | None, encoding: str) -> list[Key] 
     if not keys:
         raise ValueError(f"{path} lists no keys")
     return keys
+
+
+def load_model(options: Namespace, mmap: str | None = None) -> Model:
+    if is_facebook_file(options.model):
+        return load_facebook_model(options.model, options.encoding, unicode_errors=options.unicode_errors)
+    return Model.load(options.model, mmap)

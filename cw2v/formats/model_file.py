@@ -128,7 +128,8 @@ def reading_model_file(path: PathLike, mmap: str | None = None) -> Iterator[Mode
     if not is_model_file(path):
         raise FormatError(
             f"{path} is not a cw2v model file. For vectors from another tool, use "
-            "KeyedVectors.load_word2vec_format; export a gensim model with its save_word2vec_format first"
+            "KeyedVectors.load_word2vec_format, or load_facebook_model for fastText's .bin; "
+            "export a gensim model with its save_word2vec_format first"
         )
     with path.open("rb") as file:
         try:

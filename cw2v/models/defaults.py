@@ -6,17 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 TRIAL_SIZES = range(5_000, 4_000_000)  # Tokens. Fewer tell nothing, and more are too slow to try.
-# (tokens, epochs), joined by straight lines on log scales. They suit prose, and simpler data bears fewer.
-EPOCHS_BY_SIZE = ((5_000, 100), (60_000, 40), (1_000_000, 20), (4_000_000, 12), (15_000_000, 5))
 GRAPH_EPOCHS_BY_SIZE = ((30_000, 20), (2_000_000, 1))
 
 
 def epochs_for(tokens: int, table: tuple[tuple[int, int], ...]) -> int:
+    """The table has (tokens, epochs), which are joined by straight lines on log scales."""
     sizes, epochs = np.log(table).T
     return round(float(np.exp(np.interp(np.log(max(tokens, 1)), sizes, epochs))))
 
 
 class TextRule(NamedTuple):
+    """What suits prose. Simpler data bears fewer epochs."""
+
     epochs_by_size: tuple[tuple[int, int], ...]
     alpha: float
 
@@ -33,7 +34,9 @@ class TextRule(NamedTuple):
         return sorted({round(epochs) for epochs in np.geomspace(2, longest, 1 + round(math.log(longest / 2, 1.5)))})
 
 
-WORDS = TextRule(EPOCHS_BY_SIZE, 0.05)
+SKIP_GRAM = TextRule(((5_000, 100), (60_000, 40), (1_000_000, 20), (4_000_000, 12), (15_000_000, 5)), 0.05)
+# It takes one step where skip-gram takes one for each context, and so a small corpus needs more epochs.
+CBOW = TextRule(((5_000, 100), (60_000, 40), (500_000, 40), (4_000_000, 12), (15_000_000, 5)), 0.05)
 # An n-gram is met far more often than a word, so a lower rate suits it, and mid-sized corpora need fewer epochs.
 SUBWORD_SKIP_GRAM = TextRule(((5_000, 100), (60_000, 40), (1_000_000, 15), (4_000_000, 7)), 0.035)
 

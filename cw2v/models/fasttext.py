@@ -35,16 +35,16 @@ class FastText(Word2Vec):
 
     @classmethod
     def _settings_of(cls, pretrained: KeyedVectors) -> dict[str, Any]:
-        subwords = getattr(pretrained, "subwords", None)
+        subwords = subwords_of(pretrained)
         given = {name: getattr(subwords, name) for name in NGRAM_SETTINGS} if subwords else {}
         return super()._settings_of(pretrained) | given
 
     def _start_from(self, pretrained: KeyedVectors) -> None:
         super()._start_from(pretrained)
-        self.wv.subwords = getattr(pretrained, "subwords", None)
+        self.wv.subwords = subwords_of(pretrained)
 
     def _rule(self, config: Config) -> defaults.TextRule:
-        return defaults.SUBWORD_SKIP_GRAM if config.sg else defaults.WORDS
+        return defaults.SUBWORD_SKIP_GRAM if config.sg else defaults.CBOW
 
     def _spelling(self, state: State, vocabulary: Vocabulary) -> Spelling:
         settings = [getattr(self.config, name) for name in NGRAM_SETTINGS]
@@ -53,6 +53,11 @@ class FastText(Word2Vec):
         for name, ours in zip(NGRAM_SETTINGS, settings, strict=True):
             if (theirs := getattr(subwords, name)) != ours:
                 raise ValueError(f"the vectors' n-grams have {name}={theirs}, not {ours}: leave {name} out")
-        if 0 < self.max_n < self.min_n:
-            raise ValueError(f"min_n={self.min_n} is above max_n={self.max_n}; for no n-grams, set max_n=0")
         return Spelling(subwords, vocabulary.keys, state.weights.inputs.array)
+
+
+def subwords_of(pretrained: Any) -> Subwords | None:
+    """Ours, or those of gensim's FastTextKeyedVectors."""
+    if getattr(pretrained, "vectors_ngrams", None) is not None:
+        return Subwords(pretrained.min_n, pretrained.max_n, pretrained.bucket, pretrained.vectors_ngrams)
+    return getattr(pretrained, "subwords", None)

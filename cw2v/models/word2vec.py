@@ -161,7 +161,7 @@ class Word2Vec(Model):
         return self._state.numbers.get("corpus_total_words", 0)
 
     def _rule(self, config: Config) -> defaults.TextRule:
-        return defaults.WORDS
+        return defaults.SKIP_GRAM if config.sg else defaults.CBOW
 
     def _defaults(self, vocabulary: Vocabulary, numbers: dict[str, Any], config: Config) -> tuple[int, float]:
         rule, tokens = self._rule(config), deciding_tokens(vocabulary, numbers)

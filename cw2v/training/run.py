@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -77,7 +78,7 @@ class Run:
             self._begin(matrices, frequencies)
             try:
                 with Workers(kernel, self.batches, plan, (config.seed, group.rank)) as workers:
-                    self._epochs(workers, notify)
+                    self._epochs(workers, partial(self._call_back, notify))
                 if first_bad_row(matrices[0]) is not None:
                     raise diverged(plan.schedule.alpha)
             except DivergenceError:
@@ -85,6 +86,15 @@ class Run:
                 raise
             self.cursor.epoch = plan.schedule.epochs
             self.checkpoint.finish(self)
+
+    def _call_back(self, notify: Callable[[str], bool], event: str) -> bool:
+        if not (self.spelling and self.is_watched):
+            return notify(event)
+        if event == "on_epoch_end":
+            self.spelling.publish()
+        is_over = notify(event)
+        self.spelling.take_edits()
+        return is_over
 
     def _epochs(self, workers: Workers, notify: Callable[[str], bool]) -> None:
         cursor = self.cursor
@@ -100,8 +110,6 @@ class Run:
                 cursor.epoch, cursor.round, cursor.totals = cursor.epoch + 1, 0, Totals()
                 logger.info("epoch %d: loss %.4f, %.2f s", cursor.epoch, record.loss, record.seconds)
                 self._progress.end_epoch(record.loss)
-                if self.spelling and self.is_watched:
-                    self.spelling.publish()
                 if notify("on_epoch_end"):
                     return
             if signal:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
+lazy from scipy import sparse
 
 from cw2v._native.ngrams import add_rows
 from cw2v._util.arrays import Array, Key, row_blocks
@@ -17,10 +18,17 @@ from cw2v.vectors.subwords import Subwords, spelt
 # The share of the trained tokens past which an n-gram is slowed, lest it drown the others. In CBOW, where a token has
 # one step and not one for each context, skip-gram's share cost Czech four points of analogies.
 FULL_RATE_SHARES = {"skip-gram": 0.001, "CBOW": 0.02}
+FITTED_WORDS, FITTING_STEPS, TINY = 100_000, 10, 1e-30
+ROUNDING = 1e-4  # Of a vector's largest value. A greater difference from its parts is an edit.
 
 
 class Spelling:
     """Key i's parts are row i and rows[starts[i]:starts[i + 1]]. Its vector is their sum over divisors[i]."""
+
+    # Within `in_kernel_layout`: all the rows, the vectors that they make, and which of those may change.
+    _matrix: Array
+    _vectors: Array
+    _moves: Array
 
     def __init__(self, subwords: Subwords, keys: list[Key], vectors: Array) -> None:
         """`subwords` gains the buckets that these keys need. `vectors` are those that the first keys have already."""
@@ -33,18 +41,29 @@ class Spelling:
         self.row_count = len(keys) + len(self.subwords.vectors)
         self.own_rows: Array | None = None
         """While a run goes on."""
-        if len(vectors) and len(self.subwords.vectors) > len(subwords.vectors):
-            self._start_new(len(subwords.vectors), vectors)
+        if len(vectors) and not len(subwords.vectors):
+            self._fit_ngrams(vectors[:FITTED_WORDS])
 
-    def _start_new(self, first: int, vectors: Array) -> None:
-        """A new n-gram starts as the mean of the old words that have it. They fit, and would teach it little."""
-        words = np.repeat(np.arange(len(vectors), dtype=np.int32), np.diff(self.starts[: len(vectors) + 1]))
-        ngrams, new = self.rows[: len(words)] - (len(self.divisors) + first), self.subwords.vectors[first:]
-        words, ngrams = words[ngrams >= 0], ngrams[ngrams >= 0]
-        counts = np.bincount(ngrams, minlength=len(new))
-        order = np.argsort(ngrams, kind="stable")
-        add_rows(new, np.ascontiguousarray(vectors), np.pad(np.cumsum(counts), (1, 0)), words[order], 1)
-        new /= np.maximum(counts, 1)[:, None]
+    def _fit_ngrams(self, vectors: Array) -> None:
+        """Make the mean of a word's n-grams about its vector. Training would not: the words' own rows suffice there.
+
+        This is least squares by conjugate gradients, for all columns at once. Stopping early keeps it smooth.
+        """
+        starts, ngrams = self.starts[: len(vectors) + 1], self.subwords.vectors
+        rows, shares = self.rows[: starts[-1]] - len(self.divisors), 1 / np.maximum(self.divisors - 1, 1)
+        scales = np.bincount(rows, minlength=len(ngrams)).clip(1).astype(np.float32) ** -0.5  # A preconditioner.
+        weights = np.repeat(shares[: len(vectors)], np.diff(starts)) * scales[rows]
+        means = sparse.csr_array((weights, rows, starts), (len(vectors), len(ngrams)))
+        residuals, direction, last = np.array(vectors), 0, 1
+        for _ in range(FITTING_STEPS):
+            gradient = means.T @ residuals
+            squared = np.square(gradient).sum(axis=0) + TINY
+            direction, last = gradient + squared / last * direction, squared
+            change = means @ direction
+            step = squared / (np.square(change).sum(axis=0) + squared * 1e-6)
+            ngrams += step * direction
+            residuals -= step * change
+        ngrams *= scales[:, None]
 
     def totals(self, values: Array) -> Array:
         """For each row, the sum of the values of the keys that have it as a part."""
@@ -76,7 +95,8 @@ class Spelling:
             matrix[:keys, :size] = own_rows
         if not wv._matrix.array.flags.writeable:
             wv._matrix.set(np.array(wv._matrix.array))
-        self._matrix, self._wv, self._moves, self.own_rows = matrix, wv, rates[:keys] > 0, matrix[:keys, :size]
+        self._matrix, self._vectors, self._moves = matrix, wv._matrix.array, rates[:keys] > 0
+        self.own_rows = matrix[:keys, :size]
         wv.subwords = self.subwords = replace(self.subwords, vectors=matrix[keys:, :size])
         try:
             yield matrix
@@ -85,20 +105,27 @@ class Spelling:
                 self.publish()
                 wv.subwords = self.subwords = replace(self.subwords, vectors=matrix[keys:, :size].copy())
                 self.own_rows = None
-                del self._matrix
+                del self._matrix, self._vectors
 
     def _add_ngrams(self, out: Array, matrix: Array, keys: slice, by: float) -> None:
         add_rows(out, matrix, self.starts[keys.start : keys.stop + 1], self.rows, by)
 
+    def _made(self, keys: slice) -> Array:
+        """The vectors that these keys' parts make now."""
+        self._add_ngrams(sums := self._matrix[keys, : self._vectors.shape[1]].copy(), self._matrix, keys, 1)
+        return sums / self.divisors[keys, None]
+
     def publish(self) -> None:
         """A key whose rate is 0 keeps its vector, although its n-grams may have moved."""
-        if (own_rows := self.own_rows) is None:
-            return
 
-        def one(block: slice) -> None:
-            self._add_ngrams(sums := own_rows[block].copy(), self._matrix, block, 1)
-            np.divide(
-                sums, self.divisors[block, None], out=self._wv._matrix.array[block], where=self._moves[block, None]
-            )
+        def one(keys: slice) -> None:
+            np.copyto(self._vectors[keys], self._made(keys), where=self._moves[keys, None])
 
-        for_each(one, row_blocks(*own_rows.shape))
+        for_each(one, row_blocks(*self._vectors.shape))
+
+    def take_edits(self) -> None:
+        """Change the own rows of the vectors that a callback has edited since `publish`."""
+        for keys in row_blocks(*self._vectors.shape):
+            edits, sizes = self._vectors[keys] - self._made(keys), np.abs(self._vectors[keys]).max(axis=1)
+            is_edited = self._moves[keys] & (np.abs(edits).max(axis=1) > ROUNDING * sizes)
+            self._matrix[keys, : edits.shape[1]] += edits * (self.divisors[keys] * is_edited)[:, None]

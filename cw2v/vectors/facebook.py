@@ -82,7 +82,9 @@ def write_vectors(
     words = spell_keys(wv.index_to_key, SEPARATORS, replace_spaces)
     # fastText draws its negatives by the counts, so none may be zero.
     counts = np.arange(len(wv), 0, -1) if wv.counts is None or not wv.counts.any() else np.maximum(wv.counts, 1)
-    max_n = subwords.max_n if subwords.bucket else 0  # fastText would divide by the number of buckets.
+    if not (subwords.bucket and subwords.max_n):  # fastText would divide by the number of buckets.
+        subwords = Subwords(subwords.min_n, 0, 0, subwords.vectors[:0])
+    max_n = subwords.max_n
     settings = (settings or Settings())._replace(size=size, bucket=subwords.bucket, min_n=subwords.min_n, max_n=max_n)
     output_blocks = () if outputs is None else (outputs[block] for block in row_blocks(*outputs.shape))
     write_facebook(path, settings, words, counts, input_blocks(subwords, words, wv.vectors), output_blocks)

@@ -17,6 +17,7 @@ from cw2v._util.arrays import Array, Key, row_blocks
 from cw2v._util.threads import for_each
 
 FEWEST_WORDS = 3  # That must use a bucket for it to be stored. With fewer it would only repeat their own rows.
+SMALL_VOCABULARY = 1000  # Such a one stores them all, since few of its words share any.
 BLOCK = 1 << 14  # Words that are hashed at once.
 
 Packed = tuple[Array, Array]
@@ -27,7 +28,7 @@ def spelt(keys: list[Key]) -> Packed:
     return pack_keys([key if type(key) is str else str(key) for key in keys])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Subwords:
     min_n: int
     max_n: int
@@ -96,9 +97,8 @@ class Subwords:
         """The buckets that enough of these words use, but that are not stored."""
         if self.stored is None:
             return np.zeros(0, dtype=np.int64)
-        buckets = np.sort(hash_ngrams(*words, self.min_n, self.max_n, self.bucket)[1])
-        common = buckets[FEWEST_WORDS - 1 :][buckets[FEWEST_WORDS - 1 :] == buckets[: 1 - FEWEST_WORDS]]
-        common = common[np.diff(common, prepend=-1) > 0]
+        buckets, uses = np.unique(hash_ngrams(*words, self.min_n, self.max_n, self.bucket)[1], return_counts=True)
+        common = buckets[uses >= FEWEST_WORDS] if len(words[1]) > SMALL_VOCABULARY else buckets
         return common[self._rows_of(common) < 0].astype(np.int64)
 
     def grown(self, buckets: Array) -> Subwords:

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from samples import MODES, as_text
 
-from cw2v import FastText, KeyedVectors, Model, Word2Vec
+from cw2v import FastText, KeyedVectors, Model, Word2Vec, save_facebook_model
+from cw2v.cli import main
 from cw2v.vectors.subwords import spelt
 
 STEMS = ["walk", "jump", "sing", "cook", "paint", "build", "drink", "sleep"]
@@ -29,8 +30,11 @@ def test_an_unseen_form_lies_with_its_stem(text, mode):
         assert all(key.startswith(stem) for key, _ in wv.most_similar(f"{stem}able", topn=5))
 
 
-def test_only_the_buckets_of_three_words_or_more_are_stored():
-    wv = FastText([["abx", "aby", "abz", "cdx", "cdy"]] * 5, min_n=3, max_n=3, **QUICK).wv
+def test_only_the_buckets_of_three_words_or_more_are_stored_unless_the_words_are_few(monkeypatch):
+    words = [["abx", "aby", "abz", "cdx", "cdy"]] * 5
+    assert "cde" in FastText(words, min_n=3, max_n=3, **QUICK).wv
+    monkeypatch.setattr("cw2v.vectors.subwords.SMALL_VOCABULARY", 3)
+    wv = FastText(words, min_n=3, max_n=3, **QUICK).wv
     assert (len(wv.subwords.vectors), "abc" in wv, "cde" in wv) == (1, True, False)
 
 
@@ -67,6 +71,26 @@ def test_a_callback_sees_the_vectors_of_its_epoch(text):
     assert (seen[0] != seen[1]).any(axis=1).all()
 
 
+def test_a_callbacks_edit_is_kept(text):
+    def edit(model):
+        model.wv["walk"] = np.full(16, len(model.history))
+
+    model = FastText(text, callbacks=[edit], **QUICK)
+    np.testing.assert_allclose(model.wv["walk"], 5, rtol=1e-5)
+
+
+def test_gensims_ngrams_are_taken_over(text):
+    theirs = pytest.importorskip("gensim.models").FastText(text, vector_size=8, bucket=1000, workers=1).wv
+    model = FastText(pretrained=theirs)
+    np.testing.assert_allclose(model.wv["walkable"], theirs["walkable"], atol=1e-6)
+
+
+def test_a_facebook_file_is_updated_by_the_command(text, write, tmp_path):
+    save_facebook_model(FastText(text, bucket=1000, **QUICK), tmp_path / "m.bin")
+    assert main(["update", str(tmp_path / "m.bin"), str(write("swim walk\n" * 9)), "-o", str(tmp_path / "m")]) == 0
+    assert FastText.load(tmp_path / "m").wv.has_index_for("swim")
+
+
 def test_pretrained_subwords_are_taken_over_and_left_unchanged(text):
     wv = FastText(text, min_n=2, max_n=4, **QUICK).wv
     original = copy.deepcopy(wv)
@@ -80,21 +104,15 @@ def test_pretrained_subwords_are_taken_over_and_left_unchanged(text):
 
 
 def test_plain_pretrained_vectors_gain_subwords(text):
-    wv = Word2Vec(text, **QUICK).wv
-    model = FastText(text * 3, pretrained=wv, workers=1, sample=0, epochs=5)
-    assert model.wv.most_similar("walkable")[0][0].startswith("walk")
+    wv = FastText(text[:20], pretrained=Word2Vec(text, **QUICK).wv, **QUICK).wv
+    assert all(wv.most_similar(f"{stem}able")[0][0].startswith(stem) for stem in STEMS)
 
 
-@pytest.mark.parametrize("settings", [{"max_n": 0}, {"bucket": 0}], ids=str)
+@pytest.mark.parametrize("settings", [{"max_n": 0}, {"bucket": 0}, {"min_n": 3, "max_n": 2}], ids=str)
 def test_without_ngrams_it_has_only_its_words(text, settings, tmp_path):
     FastText(text, **QUICK, **settings).save(tmp_path / "m")
     wv = Model.load(tmp_path / "m").wv
     assert ("walkable" in wv, wv.most_similar("walk")[0][0][:4]) == (False, "walk")
-
-
-def test_lengths_the_wrong_way_round_are_refused(text):
-    with pytest.raises(ValueError, match="min_n=5 is above max_n=4"):
-        FastText(text, min_n=5, max_n=4)
 
 
 @pytest.mark.parametrize("mode", MODES, ids=str)
@@ -102,8 +120,8 @@ def test_lengths_the_wrong_way_round_are_refused(text):
 def test_runs_of_one_token_and_ids_that_share_their_ngrams_train(text, mode, window):
     runs = [["max", *["ax"] * 14] * 200, ["walking"] * 2000] * 4
     ids = [[f"product-000{i % 97}" for i in range(start, start + 30)] for start in range(200)]
-    model = FastText(text + runs + ids, window=window, alpha=0.1, **QUICK, **mode)
-    assert np.linalg.norm(model.wv.vectors, axis=1).max() < 30
+    model, plain = (kind(text + runs + ids, window=window, alpha=0.1, **QUICK, **mode) for kind in (FastText, Word2Vec))
+    assert np.linalg.norm(model.wv.vectors, axis=1).max() < 2 * np.linalg.norm(plain.wv.vectors, axis=1).max()
     assert model.wv.most_similar("jumpable")[0][0].startswith("jump")
 
 

@@ -176,8 +176,9 @@ def test_a_step_matches_the_reference(mode, size, case):
 @pytest.mark.parametrize(
     ("size", "window", "batch_tokens"), [(1, 1, 0), (17, 3, 3000), (100, "all", 0), (300, 2, 3000)]
 )
-def test_a_step_with_subwords_matches_the_reference(mode, size, window, batch_tokens):
+def test_a_step_with_subwords_matches_the_reference(mode, size, window, batch_tokens, monkeypatch):
     """Each of a word's parts takes the whole step of their mean, at its own rate."""
+    monkeypatch.setattr("cw2v.vectors.subwords.SMALL_VOCABULARY", 0)
     keys = ["x", *(f"word{i}" + "abcdefghij" * (i % 4) for i in range(1, WORDS))]
     spelling = Spelling(Subwords(3, 6, 500, np.zeros((0, size), np.float32), np.zeros(0, int)), keys, [])
     uses = np.array([spelling.totals(word) for word in np.eye(WORDS)])

@@ -41,7 +41,7 @@ def test_prose_keeps_its_many_epochs(data, name):
     with lzma.open(data / name, "rt", encoding="utf-8") as lines:
         model = Word2Vec()
         model.build_vocab(Corpus.from_texts(islice(lines, 6000)))
-    assert model.epochs == defaults.WORDS.epochs(model.corpus_total_words)
+    assert model.epochs == defaults.CBOW.epochs(model.corpus_total_words)
 
 
 def test_the_choice_follows_from_the_seed_and_is_the_same_as_giving_it(simple):

@@ -16,6 +16,7 @@ cdef float LONGEST_TOTAL = 1  # Of a token's change. The tokens of a run do not 
 
 
 cdef inline float* part_row(Batch* batch, Part part) noexcept nogil:
+    """A hot row's copy, or else the shared row. Masks choose, since a branch would be unpredictable."""
     cdef intptr_t is_copy = part.place >> 31, shared = <intptr_t>batch.input_rows.shared
     cdef float* matrix = <float*>(shared ^ ((shared ^ <intptr_t>batch.input_rows.copies) & is_copy))
     return matrix + (part.place ^ is_copy) * batch.input_rows.stride
