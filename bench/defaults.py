@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from bench.answers import retail
 from bench.harness import print_table, timed
 from cw2v import Corpus, Graph, KeyedVectors, Node2Vec, Word2Vec
 from tests.samples import planted, planted_purity
@@ -38,21 +39,6 @@ def three_scores(wv: KeyedVectors, folder: Path) -> list[float]:
     return [analogies(wv, folder), *(wv.evaluate_word_pairs(folder / name).spearman[0] for name in PAIRS)]
 
 
-def hit_rate(model: Word2Vec, baskets: list[list[str]]) -> float:
-    """One item of each basket is hidden, and the others vote for ten."""
-    vectors, random, hits = model.combined().get_normed_vectors(), np.random.default_rng(0), []
-    votes = np.exp(vectors @ vectors.T / 0.1) * model.wv.counts.astype(np.float32) ** 0.4
-    np.fill_diagonal(votes, 0)
-    votes /= votes.sum(axis=1, keepdims=True)
-    for rows in ([model.wv.get_index(item) for item in basket if item in model.wv] for basket in baskets):
-        if len(rows) > 1:
-            hidden = rows.pop(random.integers(len(rows)))
-            total = votes[rows].sum(axis=0)
-            total[rows] = 0
-            hits.append(np.count_nonzero(total > total[hidden]) < 10)
-    return float(np.mean(hits))
-
-
 def sets(options: argparse.Namespace) -> Iterator[tuple[str, Callable, Callable]]:
     """Each with a name, a function that trains, and one that scores the model."""
     folder = options.data / "eval"
@@ -63,14 +49,8 @@ def sets(options: argparse.Namespace) -> Iterator[tuple[str, Callable, Callable]
     for shape in PLANTED + SET_ASIDE:
         name = f"{'set aside' if shape in SET_ASIDE else 'planted'} {shape}"
         yield from both(name, Corpus(planted(*shape)), lambda model: planted_purity(model.wv))
-    import pandas as pd
-
-    rows = pd.read_csv(options.data / "retail.csv.xz", dtype=str).drop_duplicates(["InvoiceNo", "StockCode"])
-    rows = rows[~rows.InvoiceNo.str.startswith("C")]
-    early, late = (
-        part.groupby("InvoiceNo").StockCode.agg(list) for _, part in rows.groupby(rows.InvoiceDate >= "2011-11")
-    )
-    yield from both("retail", Corpus(early), partial(hit_rate, baskets=late))
+    early, late = retail(options.data)
+    yield from both("retail", early, lambda model: model.evaluate_recommendations(late).vectors.rest_of_basket)
     english, czech = read(options.data / "english.txt.xz"), read(options.data / "czech.txt.xz")
     for tokens in (100_000, 500_000, 2_000_000):
         corpora = Corpus(first_tokens(english, tokens)), Corpus(first_tokens(czech, tokens))

@@ -50,9 +50,9 @@ def files(write, tmp_path, monkeypatch):
     for name in ("events.parquet", "held_out.parquet"):
         events.to_parquet(name)
     events.set_axis(["user", "item", "rating"], axis=1).drop_duplicates(["user", "item"]).to_csv("ratings.csv")
-    events.set_axis(["InvoiceNo", "StockCode", "InvoiceDate"], axis=1).assign(CustomerID=events.user).to_csv(
-        "retail.csv.xz"
-    )
+    for name in ("retail.csv.xz", "open.csv"):
+        invoices = events.set_axis(["InvoiceNo", "StockCode", "InvoiceDate"], axis=1)
+        invoices.assign(CustomerID=events.user, Description="a mug").to_csv(name, index=False)
     events.groupby("user").sku.agg(list).to_frame("basket").to_parquet("baskets.parquet")
     pd.DataFrame({"abstract": Path("docs/a.txt").read_text().splitlines()}).to_parquet("papers.parquet")
 

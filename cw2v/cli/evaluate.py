@@ -8,9 +8,11 @@ from cw2v._util.files import find_files
 from cw2v._util.text import counted
 from cw2v.cli.common import add_command, positive, print_json, print_table
 from cw2v.cli.tables import TOLD, add_columns, add_label_columns, layout, read_corpus
-from cw2v.cli.vectors import add_vectors, load_vectors
+from cw2v.cli.vectors import add_vectors, load_model, load_vectors
 from cw2v.tables.sources import table_files
 from cw2v.vectors.keyed_vectors import KeyedVectors
+
+METHODS = ("model", "vectors", "cooccurrence", "popularity")
 
 
 def register(commands: Any) -> None:
@@ -25,7 +27,9 @@ def register(commands: Any) -> None:
     described = "of the labelled keys, to train the classifier on (default: 0.5)"
     parser.add_argument("--train-fraction", type=float, default=0.5, metavar="X", help=described)
     parser.add_argument("--next-item", **files, help="held-out sequences, as text or as a table")
-    parser.add_argument("-n", "--topn", type=positive, default=10, metavar="N", help="for --next-item (default: 10)")
+    parser.add_argument("--recommendations", **files, help="held-out baskets, as text or as a table; needs a model")
+    parser.add_argument("--trained-on", **files, help="the training baskets, to score a count of their pairs too")
+    parser.add_argument("-n", "--topn", type=positive, default=10, metavar="N", help="items to offer (default: 10)")
     add_columns(parser, has_comments=True)
     methods = ("3cosadd", "3cosmul")
     parser.add_argument("--method", type=str.lower, choices=methods, default=methods[0], help="for analogies")
@@ -37,10 +41,10 @@ def register(commands: Any) -> None:
 
 
 def evaluate(options: Namespace) -> None:
-    """Score vectors on analogies, word pairs, node labels or next items."""
+    """Score vectors on analogies, word pairs, node labels, next items or recommendations."""
     analogies, pairs, labels = find_files(options.analogies), each_test(options.pairs), each_test(options.labels)
-    if not analogies + pairs + labels + options.next_item:
-        raise ValueError("give a test: --analogies FILE, --pairs FILE, --labels FILE or --next-item FILE")
+    if not analogies + pairs + labels + options.next_item + options.recommendations:
+        raise ValueError("give a test: --analogies FILE, --pairs, --labels, --next-item or --recommendations")
     wv = load_vectors(options)
     matching = {"restrict_vocab": options.restrict_vocab, "case_insensitive": not options.case_sensitive}
     matching["dummy4unknown"] = options.dummy4unknown
@@ -54,6 +58,8 @@ def evaluate(options: Namespace) -> None:
     if options.next_item:
         score = wv.evaluate_next_item(read_corpus(options.next_item, options), options.topn)
         results.append({"file": " ".join(options.next_item)} | score._asdict())
+    if options.recommendations:
+        results.append(score_recommendations(options))
     if options.json:
         return print_json(results)
     for result in results:
@@ -63,6 +69,11 @@ def evaluate(options: Namespace) -> None:
                 [("", "section", "accuracy", "correct", "coverage"), *map(section_row, result["sections"])],
                 "<<>>>",
             )
+        elif "popularity" in result:
+            rates = [(name, result[name]) for name in METHODS if result[name]]
+            rows = [("", name, *(f"{rate:.3f}" for rate in each.values())) for name, each in rates]
+            print_table([("", f"hit rate at {options.topn}", "rest of basket", "next item"), *rows], "<<>>")
+            print("  {baskets:,} baskets, coverage {coverage:.1%}".format(**result))
         elif "mrr" in result:
             print("  hit rate {hit_rate:.3f}, MRR {mrr:.3f}, coverage {coverage:.1%}".format(**result))
         elif "micro_f1" in result:
@@ -72,6 +83,13 @@ def evaluate(options: Namespace) -> None:
         if result.get("unknown"):
             tests = counted(result["unknown"], "question" if "sections" in result else "pair")
             print(f"  {tests} with an unknown word, {result['by_subwords']:,} scored by subwords")
+
+
+def score_recommendations(options: Namespace) -> dict[str, Any]:
+    trained_on = read_corpus(options.trained_on, options) if options.trained_on else None
+    held_out, model = read_corpus(options.recommendations, options), load_model(options, "r")
+    score = model.evaluate_recommendations(held_out, trained_on, options.topn)._asdict()
+    return {"file": " ".join(options.recommendations)} | score | {name: score[name] and score[name]._asdict() for name in METHODS}
 
 
 def each_test(paths: list[str]) -> list[Path]:

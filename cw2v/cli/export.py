@@ -4,13 +4,14 @@ from argparse import Namespace
 from typing import Any
 
 from cw2v.cli.common import add_command, check_output, positive, say
+from cw2v.cli.names import add_names, read_names
 from cw2v.cli.output import Output, add_replace_spaces
 from cw2v.cli.vectors import add_vectors, listed_keys, load_model, load_vectors
 from cw2v.errors import FormatError
 from cw2v.formats.endings import VECTOR_FORMATS
 from cw2v.formats.facebook import is_facebook_file, is_supervised
 from cw2v.formats.model_file import is_model_file, reading_model_file
-from cw2v.formats.table_writer import NEIGHBOR_SUFFIXES, check_neighbors_path
+from cw2v.formats.table_writer import NEIGHBOR_COLUMNS, NEIGHBOR_SUFFIXES, check_neighbors_path, write_ranked
 from cw2v.models.base import Model
 from cw2v.models.facebook import load_facebook_model
 from cw2v.vectors.keyed_vectors import KeyedVectors
@@ -25,6 +26,8 @@ def register(commands: Any) -> None:
     parser.add_argument("-n", "--topn", type=positive, default=10, metavar="N", help="for each key (default: 10)")
     parser.add_argument("--keys", metavar="FILE", help="only for the keys in this file, one on a line")
     parser.add_argument("--among", metavar="FILE", help="only among the keys in this file")
+    parser.add_argument("--approximate", action="store_true", help="far faster for many keys; finds about 95%% of them")
+    add_names(parser)
 
     parser = add_command(commands, "convert", convert)
     add_vectors(parser)
@@ -39,10 +42,13 @@ def register(commands: Any) -> None:
 def neighbors(options: Namespace) -> None:
     """Write every key's nearest neighbours to a table."""
     check_neighbors_path(options.output)
-    check_output(options.output, filter(None, [options.model, options.keys, options.among]))
+    check_output(options.output, filter(None, [options.model, options.keys, options.among, options.names]))
     wv = load_vectors(options)
     keys = listed_keys(wv, options.keys, options.encoding)
-    wv.save_neighbors(options.output, keys, options.topn, listed_keys(wv, options.among, options.encoding))
+    titles = dict.fromkeys(("key", "neighbor"), read_names(wv, options)) if options.names else {}
+    among = listed_keys(wv, options.among, options.encoding)
+    found = wv.most_similar_batch(keys, options.topn, among, options.approximate)
+    write_ranked(options.output, NEIGHBOR_COLUMNS, keys or wv.index_to_key, *found, titles)
     say(f"wrote the neighbours of {len(keys or wv):,} keys to {options.output}")
 
 

@@ -10,6 +10,7 @@ from cw2v.cli.common import (
     add_settings,
     check_output,
     given_settings,
+    positive,
     print_json,
     print_table,
     say,
@@ -30,6 +31,14 @@ def register(commands: Any) -> None:
     parser = add_graph_command(commands, "walks", walks, WalkConfig)
     parser.add_argument("-o", "--output", required=True, metavar="FILE", help="gets a walk on each line")
     parser.add_argument("--replace-spaces", metavar="TEXT", help="write this for white space in names")
+    parser = add_command(commands, "suggest-links", suggest_links, has_json=True)
+    parser.add_argument("model", metavar="MODEL", help="a node2vec model")
+    parser.add_argument("edges", metavar="EDGES", help="the edges that there are")
+    parser.add_argument("nodes", nargs="+", metavar="NODE")
+    parser.add_argument("-n", "--topn", type=positive, default=10, metavar="N", help="for each node (default: 10)")
+    add_encoding(parser)
+    add_edge_options(parser)
+    add_layout(parser)
     parser = add_graph_command(commands, "evaluate-links", evaluate_links, Node2VecConfig, has_json=True)
     parser.add_argument("--test-fraction", type=float, default=0.2, metavar="X", help="to hide (default: 0.2)")
 
@@ -85,6 +94,17 @@ def walks(options: Namespace) -> None:
     made = read_graph(options.edges, options).walks(**vars(settings))
     made.save(options.output, replace_spaces=options.replace_spaces)
     say(f"wrote {len(made):,} walks to {options.output}")
+
+
+def suggest_links(options: Namespace) -> None:
+    """List the likeliest missing edges of some nodes."""
+    model = Node2Vec.load(options.model, mmap="r")
+    options.directed |= model.directed
+    found = model.suggest_links(read_graph(options.edges, options), options.nodes, options.topn)
+    rows = [(node, other, score) for node, ranking in found.items() for other, score in ranking]
+    if options.json:
+        return print_json([{"source": node, "target": other, "score": score} for node, other, score in rows])
+    print_table([(node, other, f"{score:.4f}") for node, other, score in rows], "<<>")
 
 
 def evaluate_links(options: Namespace) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from cw2v._util.arrays import Key
 from cw2v.cli.common import add_command, positive, print_json, print_table, say
+from cw2v.cli.names import add_names, read_names
 from cw2v.cli.vectors import add_vectors, load_vectors, typed_key
 from cw2v.vectors.keyed_vectors import KeyedVectors, Ranking
 
@@ -30,13 +31,15 @@ def add_query(commands: Any, name: str, run: Any) -> ArgumentParser:
 def add_ranking(parser: ArgumentParser) -> None:
     parser.add_argument("-n", "--topn", type=positive, default=10, metavar="N", help="answers (default: 10)")
     parser.add_argument("--restrict-vocab", type=positive, metavar="N", help="search only the first N keys")
+    add_names(parser)
 
 
-def print_ranking(ranking: Ranking, options: Namespace) -> None:
+def print_ranking(wv: KeyedVectors, ranking: Ranking, options: Namespace) -> None:
+    names = read_names(wv, options)
     if options.json:
-        print_json([{"key": key, "similarity": score} for key, score in ranking])
+        print_json([{"key": key, "similarity": score} | ({"name": names.get(key)} if names else {}) for key, score in ranking])
     else:
-        print_table([(key, f"{score:.4f}") for key, score in ranking], "<>")
+        print_table([(names.get(key, key), f"{score:.4f}") for key, score in ranking], "<>")
 
 
 def note_unknown(wv: KeyedVectors, keys: list[Key]) -> None:
@@ -50,7 +53,7 @@ def similar(options: Namespace) -> None:
     """List the keys nearest to a key, or to the sum of several."""
     wv = load_vectors(options)
     plus, minus = ([typed_key(wv, key) for key in keys] for keys in (options.keys, options.negative))
-    print_ranking(wv.most_similar(plus, minus, options.topn, restrict_vocab=options.restrict_vocab), options)
+    print_ranking(wv, wv.most_similar(plus, minus, options.topn, restrict_vocab=options.restrict_vocab), options)
     note_unknown(wv, plus + minus)
 
 
@@ -58,7 +61,7 @@ def analogy(options: Namespace) -> None:
     """A is to B as C is to what?"""
     wv = load_vectors(options)
     a, b, c = (typed_key(wv, key) for key in (options.a, options.b, options.c))
-    print_ranking(wv.analogy(a, b, c, options.topn, options.restrict_vocab), options)
+    print_ranking(wv, wv.analogy(a, b, c, options.topn, options.restrict_vocab), options)
     note_unknown(wv, [a, b, c])
 
 

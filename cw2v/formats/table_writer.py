@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -16,9 +16,10 @@ from cw2v._util.files import content_suffix
 from cw2v.formats.endings import check_compression
 from cw2v.formats.word2vec_writer import write_rows
 
-COLUMNS = ("key", "rank", "neighbor", "similarity")
+NEIGHBOR_COLUMNS = ("key", "rank", "neighbor", "similarity")
 DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
 NEIGHBOR_SUFFIXES = (*DELIMITERS, ".jsonl", ".parquet")
+NUMBERS = ("vector", "rank", "similarity", "score")
 FORMULA = re.compile(r"'*(?:[\t\r]|\s*[-=+@])")
 
 
@@ -55,7 +56,7 @@ def write_parquet(path: PathLike, columns: dict[str, Any]) -> None:
     check_compression(path)
     arrow = load_arrow()
     with replacing(path) as temporary:
-        arrow.parquet.write_table(arrow.table(columns), temporary, use_dictionary=["key", "neighbor"])
+        arrow.parquet.write_table(arrow.table(columns), temporary, use_dictionary=[name for name in columns if name not in NUMBERS])
 
 
 def write_vectors(path: PathLike, keys: list[Key], vectors: Array) -> None:
@@ -88,24 +89,32 @@ def check_neighbors_path(path: PathLike) -> None:
         load_arrow()
 
 
-def write_neighbors(path: PathLike, keys: list[Key], neighbors: Array, scores: Array) -> None:
-    """One row for each (key, neighbour) pair."""
+def write_ranked(
+    path: PathLike,
+    columns: tuple[str, ...],
+    keys: list[Key],
+    found: Array,
+    scores: Array,
+    titles: Mapping[str, Mapping[Key, str]] = frozendict(),
+) -> None:
+    """One row for each key, rank, key found and score. The columns that have `titles` get one more, with those."""
     check_neighbors_path(path)
-    rows, suffix = records(keys, neighbors, scores), content_suffix(path)
+    header, suffix = [*columns, *(f"{column}_name" for column in titles)], content_suffix(path)
+    named = [(columns.index(column), names) for column, names in titles.items()]
     if suffix == ".parquet":
         query, rank = np.nonzero(scores > -np.inf)
-        columns = (
-            key_column(keys).take(query),
-            rank + 1,
-            key_column(neighbors[query, rank].tolist()),
-            scores[query, rank],
-        )
-        return write_parquet(path, dict(zip(COLUMNS, columns, strict=True)))
+        listed = {0: np.fromiter(keys, dtype=object)[query] if named else [], 2: found[query, rank].tolist()}
+        values = [key_column(keys).take(query), rank + 1, key_column(listed[2]), scores[query, rank]]
+        values += [load_arrow().array(map(names.get, listed[at]), "large_string") for at, names in named]
+        return write_parquet(path, dict(zip(header, values, strict=True)))
+    rows = records(keys, found, scores)
+    if named:
+        rows = ((*row, *(names.get(row[at]) for at, names in named)) for row in rows)
     with writing(path) as file, io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="") as text:
         if suffix in DELIMITERS:
-            text.write(DELIMITERS[suffix].join(COLUMNS) + "\r\n")
+            text.write(DELIMITERS[suffix].join(header) + "\r\n")
             writer = csv.writer(text, delimiter=DELIMITERS[suffix], quoting=csv.QUOTE_NONNUMERIC)
-            writer.writerows((inert(key), rank, inert(other), cosine) for key, rank, other, cosine in rows)
+            writer.writerows((inert(key), rank, inert(other), score, *map(inert, rest)) for key, rank, other, score, *rest in rows)
         else:
             encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
-            text.writelines(encode(dict(zip(COLUMNS, row, strict=True))) + "\n" for row in rows)
+            text.writelines(encode(dict(zip(header, row, strict=True))) + "\n" for row in rows)

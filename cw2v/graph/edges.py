@@ -53,3 +53,13 @@ def first_appearances(pairs: Array, count: int) -> tuple[Array, Array]:
     for block in blocks:
         ids[block] = new_ids[ids[block]]
     return order, ids.reshape(-1, 2)
+
+
+def sides(keys: list[Key]) -> set[str]:
+    """The two names before the colons in a two-sided graph's keys, or none for any other graph."""
+    names = set()
+    for key in keys:
+        if not isinstance(key, str) or ":" not in key:
+            return set()
+        names.add(key.partition(":")[0])
+    return names if len(names) == 2 else set()

@@ -13,10 +13,12 @@ from cw2v._util.arrays import Array, Key, PathLike
 from cw2v._util.files import UTF8, Decoding
 from cw2v._util.threads import thread_count
 from cw2v.config import Config
+from cw2v.corpus import CorpusLike
 from cw2v.distributed.ranks import group_of
 from cw2v.distributed.run import RankRun
 from cw2v.errors import FormatError
 from cw2v.formats.model_file import reading_model_file
+from cw2v.models.recommending import RecommendationScore, Recommender
 from cw2v.models.report import UpdateReport
 from cw2v.plots import draw
 from cw2v.plots.charts import loss_chart
@@ -29,6 +31,7 @@ from cw2v.training.plan import Epoch, Schedule
 from cw2v.training.run import Run
 from cw2v.training.spelling import Spelling
 from cw2v.training.state import State
+from cw2v.vectors.companions import Companions
 from cw2v.vectors.keyed_vectors import KeyedVectors
 from cw2v.vocabulary import Vocabulary
 
@@ -84,6 +87,7 @@ class Model(ABC):
 
     config_type: ClassVar[type[Config]] = Config
     _kind: ClassVar[str]
+    _recommending: Recommender | None = None
 
     def __init_subclass__(cls) -> None:
         """A class with settings of its own is a kind of model. Any other subclass is saved as its base is."""
@@ -123,6 +127,10 @@ class Model(ABC):
     def _spelling(self, state: State, vocabulary: Vocabulary) -> Spelling | None:
         """The parts of the keys, if they have subwords. This changes nothing."""
         return None
+
+    def _companions(self, old: Companions, dataset: Dataset, batches: Batches, config: Config) -> Companions:
+        """With the pairs of new data, if it is of items."""
+        return old
 
     def _settle(self) -> None:  # noqa: B027
         """Make any trial that is due for data which has been counted, but not yet trained on."""
@@ -206,6 +214,7 @@ class Model(ABC):
     def __getstate__(self) -> dict[str, Any]:
         self._present_schedule()  # The counted data does not go along, so a choice that needs it is made now.
         local = {"callbacks": [], "_saving": {}, "_group": group_of(None), "_lock": None, "_running": None}
+        local["_recommending"] = None
         return vars(self) | local | {"vocabulary": self.vocabulary}  # `wv` leaves out the rare tokens.
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
@@ -224,7 +233,7 @@ class Model(ABC):
         try:
             yield
         finally:
-            self._running = None
+            self._running = self._recommending = None
             self._lock.release()
 
     def _checkpoint(self, options: dict[str, Any], data: object) -> Checkpoint:
@@ -284,6 +293,8 @@ class Model(ABC):
         tokens = schedule.epochs * sum(self._group.gather(run.batches.tokens))
         rates = state.rates(evidence, vocabulary.counts, tokens, config, spelling).frozen(frozen, len(vocabulary))
         run.prepare(schedule, rates, vocabulary.counts, self.workers)
+        if not resumed and not (state.evidence.is_whole and evidence.start < earlier_epochs):
+            state.companions = self._companions(state.companions, dataset, run.batches, config)
         state.admit(vocabulary, evidence, dataset.steps, numbers, self.seed)
         state.admit_ngrams(spelling, old_keys)
         vars(self).update(_state=state, config=settings)
@@ -347,6 +358,41 @@ class Model(ABC):
         state = self._state
         state.check(self.vector_size)
         return state.wv._derived(np.arange(len(state.wv)), state.weights.combined())
+
+    @property
+    def _recommender(self) -> Recommender:
+        if self._recommending is None:
+            self._recommending = Recommender(self._state, bool(self.config.negative))
+        return self._recommending
+
+    def recommend(
+        self, items: Any, topn: int = 10, exclude: Iterable[Key] = (), among: Iterable[Key] | None = None
+    ) -> list[tuple[Key, float]]:
+        """The (key, score) pairs likeliest to go with these items, other than those and `exclude`.
+
+        Only keys `among` some are offered, if those are given. Unknown keys are ignored everywhere. If the items have too
+        few votes to cast, or none is known, the most popular keys follow, with the score 0.
+        """
+        return self._recommender.one(items, topn, exclude, among)
+
+    def recommend_batch(
+        self, baskets: Any, topn: int = 10, exclude: Iterable[Key] = (), among: Iterable[Key] | None = None
+    ) -> tuple[Array, Array]:
+        """`recommend` for each of some lists of items, or each sentence of a `Corpus`.
+
+        Returns an object array of keys and a float32 array of scores, as `most_similar_batch` does.
+        """
+        return self._recommender.many(baskets, topn, exclude, among)
+
+    def evaluate_recommendations(
+        self, held_out: CorpusLike, trained_on: CorpusLike | None = None, topn: int = 10
+    ) -> RecommendationScore:
+        """Hide an item of each basket, and see how often it is recommended.
+
+        The result has `rest_of_basket` and `next_item` hit rates for the `model`, its `vectors` alone, `popularity`
+        and, given the data that it was `trained_on`, a `cooccurrence` count. It also has the `coverage`.
+        """
+        return self._recommender.evaluate(held_out, trained_on, topn, self.seed)
 
     def get_latest_training_loss(self) -> float:
         """The loss summed over all examples since the latest training began. See `history` for means."""

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Unpack
 
@@ -11,14 +12,18 @@ from cw2v._util.arrays import Array, Key, equal_part
 from cw2v._util.files import UTF8, Decoding
 from cw2v._util.group import Group
 from cw2v.config import Config, Node2VecConfig
-from cw2v.errors import CorpusError
+from cw2v.errors import CorpusError, UnknownKeyError
 from cw2v.evaluation.links import LinkScore, hold_out_edges, score_links
 from cw2v.graph import Graph, Walks
+from cw2v.graph.edges import sides
 from cw2v.models import defaults
 from cw2v.models.base import Call, Model, Options
+from cw2v.models.recommending import Rows
+from cw2v.models.suggesting import suggest
 from cw2v.tables.frames import is_frame
 from cw2v.training.batches import Batches
 from cw2v.training.state import State
+from cw2v.vectors.keyed_vectors import KeyedVectors
 from cw2v.vocabulary import Vocabulary
 
 
@@ -150,6 +155,31 @@ class Node2Vec(Model):
         """
         return self._fit(graph, Call(epochs, start_alpha, end_alpha), options)
 
+    def suggest_links(self, graph: Any, nodes: Iterable[Key], topn: int = 10) -> dict[Key, list[tuple[Key, float]]]:
+        """For each of these nodes, the (node, score) pairs that it is likeliest to gain an edge to.
+
+        None has that edge in `graph` already, and in a two-sided graph all are on the other side. The score blends
+        the cosine with shared neighbours, so it also serves nodes that the model has not met.
+        """
+        if topn < 1:
+            raise ValueError(f"topn must be 1 or more, not {topn}")
+        graph, lookup = as_graph(graph, UTF8, self.directed), Rows(self.wv)
+        check_sides(self.wv.index_to_key, graph)
+        keys, rows = graph.nodes, np.fromiter(map(lookup.__getitem__, graph.nodes), np.int64)
+        has_vector = np.append(self.vocabulary.counts, 0)[rows] > 0
+        if not (self.history and has_vector.any()):
+            raise ValueError(f"the model has been trained on none of the graph's nodes, such as {keys[0]!r}")
+        in_graph = Rows(KeyedVectors.from_arrays(keys, np.empty((len(keys), 0))))
+        asked = in_graph.listed(nodes)
+        if missing := [node for node in asked if in_graph[node] < 0]:
+            raise UnknownKeyError(f"the graph has no node {missing[0]!r}")
+        queries = np.array([in_graph[node] for node in asked], dtype=np.int64)
+        found, scores = suggest(graph, self.wv.vectors[rows] * has_vector[:, None], queries, topn)
+        return {
+            node: [(keys[other], score) for other, score in zip(*each, strict=True) if other >= 0]
+            for node, *each in zip(asked, found.tolist(), scores.tolist(), strict=True)
+        }
+
 
 def as_graph(source: Any, decoding: Decoding = UTF8, directed: bool = False) -> Graph:
     if isinstance(source, Graph):
@@ -162,16 +192,6 @@ def as_graph(source: Any, decoding: Decoding = UTF8, directed: bool = False) -> 
     if hasattr(source, "tocsr"):
         return Graph.from_scipy(source)
     raise TypeError(f"expected a graph, not {source!r:.60}: make one with Graph.from_edges or Graph.from_scipy")
-
-
-def sides(keys: list[Key]) -> set[str]:
-    """The two names before the colons in a two-sided graph's keys, or none for any other graph."""
-    names = set()
-    for key in keys:
-        if not isinstance(key, str) or ":" not in key:
-            return set()
-        names.add(key.partition(":")[0])
-    return names if len(names) == 2 else set()
 
 
 def check_sides(known: list[Key], graph: Graph) -> None:

@@ -9,7 +9,6 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from cw2v._native.constants import BREAK
 from cw2v._native.encode import has_neighbours, longest_sentence
 from cw2v._util.arrays import Array, Key, PathLike
 from cw2v._util.files import Decoding, find_files
@@ -21,7 +20,7 @@ from cw2v.distributed.ranks import group_of
 from cw2v.distributed.shards import Shard, read_shard
 from cw2v.errors import CorpusError
 from cw2v.models import defaults
-from cw2v.models.base import Call, Model, Options
+from cw2v.models.base import Call, Dataset, Model, Options
 from cw2v.preparation import prepared, text_steps
 from cw2v.preparation.phrases import Phrases
 from cw2v.preparation.words import Tokenize
@@ -30,11 +29,13 @@ from cw2v.training.evidence import Evidence, extended
 from cw2v.training.run import logger
 from cw2v.training.state import State
 from cw2v.training.trial import choose_epochs
+from cw2v.vectors.companions import MOST_TOKENS, REACH, UNORDERED_REACH, Companions
 from cw2v.vectors.keyed_vectors import KeyedVectors
 from cw2v.vectors.search import top_rows
 from cw2v.vocabulary import Vocabulary
 
 LARGEST_BASKET = 100_000
+COMMONEST_ITEM = 0.02  # Of the tokens. All prose has a commoner word, so a corpus without one is taken for items.
 
 
 @dataclass
@@ -177,8 +178,7 @@ class Word2Vec(Model):
             return {}
         if vocabulary.total not in defaults.TRIAL_SIZES:
             return {"chosen_epochs": 0}
-        rows = np.append(batches.rows, [BREAK])[batches.ids]
-        stream = np.concatenate(self._group.gather(rows[(rows >= 0) | (batches.ids == BREAK)]))
+        stream = np.concatenate(self._group.gather(batches.known_rows()))
         candidates = self._rule(config).to_try(deciding_tokens(vocabulary, numbers))
         runs = [self._schedule(config.changed(epochs=epochs), vocabulary, numbers) for epochs in candidates]
         epochs = choose_epochs(stream, batches.counts, config, runs) if self._group.rank == 0 else None
@@ -186,6 +186,14 @@ class Word2Vec(Model):
             return {"chosen_epochs": 0}
         logger.info("held-out sentences chose %d epochs, of up to %d", epochs, candidates[-1])
         return {"chosen_epochs": epochs, "chosen_at": vocabulary.total}
+
+    def _companions(self, old: Companions, dataset: Dataset, batches: Batches, config: Config) -> Companions:
+        counts, is_unordered = batches.counts, config.window == "all"
+        are_items = dataset.is_events or is_unordered or counts.max() < COMMONEST_ITEM * counts.sum()
+        if not (len(old.totals) or (are_items and not self.history)):
+            return old
+        stream = np.concatenate(self._group.gather(batches.known_rows(MOST_TOKENS // self._group.size)))
+        return old.counted(stream, len(counts), UNORDERED_REACH if is_unordered else REACH)
 
     def _settle(self) -> None:
         """Ranks must not call this apart, so `build_vocab` does it for them."""

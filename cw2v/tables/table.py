@@ -89,6 +89,8 @@ class Table(ABC):
     """The comment lines above the rows."""
     names_are_a_comment = False
     """Whether the names come from a comment or from the file's format, and not from a row."""
+    is_spaced = False
+    """Whether it is text whose cells are parted by spaces."""
     is_matrix = False
     """Whether it is a Matrix Market file, whose size is the last line of `preamble`."""
     may_have_header = False

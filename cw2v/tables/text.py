@@ -75,6 +75,7 @@ class TextTable(Table):
             self.names, self.names_are_a_comment = ["source", "target", request.attribute], True
         self._request = request
         self._splitter = Splitter(name, self._delimiter(lines), request.quoted)
+        self.is_spaced = self._splitter.delimiter == " "
         head, lines = self._with_enough_rows(head)
         self._lay_out(lines)
         self._blocks = chain([head.split("\n", self._first_line - 1)[-1]], self._blocks)

@@ -4,11 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from cw2v._native.constants import BREAK
 from cw2v._util.arrays import Array, equal_part
 from cw2v.config import Config
 
 SHORT_BATCH, LONGEST_BATCH = 4096, 40_000
 BATCHES_EACH = 100  # The fewest in a run for each thread.
+PIECE = 10_000  # Tokens.
 FEWEST_CONTEXTS = 5120  # In a batch, or its fixed costs would outweigh its work.
 
 
@@ -41,6 +45,15 @@ class Batches:
     def count(self, length: int) -> int:
         """How many batches of about this length make an epoch."""
         return max(1, -(-len(self.ids) // length))
+
+    def known_rows(self, most: int | None = None) -> Array:
+        """The stream as rows and BREAKs, without the tokens that have no row. Past `most`, pieces from all over it."""
+        ids = self.ids
+        if most is not None and len(ids) > most:
+            starts = np.linspace(0, len(ids), most // PIECE, endpoint=False, dtype=np.int64)
+            ids = np.concatenate([part for at in starts.tolist() for part in (ids[at : at + PIECE], [np.int32(BREAK)])])
+        rows = np.append(self.rows, np.int32(BREAK))[ids]
+        return rows[(rows >= 0) | (ids == BREAK)]
 
     def batch(self, epoch: int, number: int, count: int) -> tuple[Array, int, int]:
         """(ids, begin, end): ids[begin:end] are the centres, and their windows may reach beyond."""

@@ -19,6 +19,7 @@ from cw2v.training.spelling import Spelling
 from cw2v.training.tree import Tree
 from cw2v.training.weights import Weights
 from cw2v.vectors import storage
+from cw2v.vectors.companions import Companions
 from cw2v.vectors.keyed_vectors import KeyedVectors
 from cw2v.vectors.subwords import spelt
 from cw2v.vocabulary import Census, Vocabulary
@@ -34,6 +35,7 @@ class State:
     frozen: Array = field(default_factory=no_rows)
     """The rows that `freeze` holds still."""
     evidence: Evidence = field(default_factory=Evidence)
+    companions: Companions = field(default_factory=Companions.empty)
     numbers: dict[str, Any] = field(default_factory=dict)
     """Figures by name, such as the size of the latest corpus, or where the latest run began in `history`."""
     has_diverged: bool = False
@@ -113,7 +115,7 @@ class State:
         if self.weights.tree:
             arrays |= {f"tree.{name}": links for name, links in vars(self.weights.tree).items()}
         numbers, amounts = self.evidence.to_file(self.wv.vocabulary.counts)
-        return {"history": [vars(epoch) for epoch in self.history], "numbers": self.numbers | numbers}, arrays | amounts
+        return {"history": [vars(epoch) for epoch in self.history], "numbers": self.numbers | numbers}, arrays | amounts | self.companions.to_file()
 
     def save(self, path: PathLike, description: dict[str, Any], more_arrays: dict[str, Array] | None = None) -> None:
         self.check(description["config"]["vector_size"])
@@ -153,5 +155,6 @@ class State:
             is_whole = isinstance(number, int) or name == "mean_degree"
             require(is_whole and 0 <= number < 2**63, "a number is out of range")
         require(state.numbers.get("given_keys", 0) <= len(wv), "a number is out of range")
+        state.companions = Companions.from_file(file, len(wv))
         state.evidence = Evidence.from_file(file, vocabulary.counts, state.numbers, len(state.history))
         return state

@@ -4,6 +4,7 @@ import dataclasses
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from numbers import Real
 from typing import Any, Self, Unpack
 
@@ -20,13 +21,13 @@ from cw2v.evaluation.next_item import NextItemScore, evaluate_next_item
 from cw2v.evaluation.word_pairs import PairScore, evaluate_pairs
 from cw2v.formats.facebook import is_facebook_file
 from cw2v.formats.model_file import is_model_file, reading_model_file, write_model_file
-from cw2v.formats.table_writer import check_neighbors_path, write_neighbors, write_vectors
+from cw2v.formats.table_writer import NEIGHBOR_COLUMNS, check_neighbors_path, write_ranked, write_vectors
 from cw2v.formats.word2vec_reader import read_word2vec
 from cw2v.formats.word2vec_writer import write_projector, write_word2vec
 from cw2v.plots import check_plot_path, draw
 from cw2v.preparation import Step, prepared, prepared_tokens
 from cw2v.tables import Column, Layout, Request
-from cw2v.vectors import facebook, search, storage
+from cw2v.vectors import clusters, facebook, search, storage
 from cw2v.vectors.alignment import best_rotation
 from cw2v.vectors.maps import vector_map
 from cw2v.vectors.matrix import Matrix
@@ -448,14 +449,15 @@ class KeyedVectors:
         return self.rank_by_centrality(self._known(words))[-1][1]
 
     def most_similar_batch(
-        self, keys: Iterable[Key] | None = None, topn: int = 10, among: Iterable[Key] | None = None
+        self, keys: Iterable[Key] | None = None, topn: int = 10, among: Iterable[Key] | None = None, approximate: bool = False
     ) -> tuple[Array, Array]:
-        """The exact nearest neighbours of many keys (by default all), among some keys (by default all).
+        """The nearest neighbours of many keys (by default all), among some keys (by default all).
 
         Returns an object array of keys and a float32 array of cosines, with a row for each query, best
         first. A key is not its own neighbour. `topn` shrinks to the most that any query can have; a query
         that has one fewer, being among the candidates itself, ends with None and -inf. With subwords, `keys`
-        may be unknown words, but `among` may not.
+        may be unknown words, but `among` may not. With `approximate`, a large search is many times faster, and finds
+        at least 95% or so of the true neighbours.
         """
         if topn < 1:
             raise ValueError(f"topn must be 1 or more, not {topn}")
@@ -465,8 +467,11 @@ class KeyedVectors:
         names = np.fromiter([*self.index_to_key, None], dtype=object)
         found = np.empty((len(queries), count), dtype=object)
         scores = np.empty(found.shape, dtype=np.float32)
+        find = partial(search.nearest_rows, self.vectors, candidates=candidates, count=count, extra=extra)
+        if approximate and clusters.is_worthwhile(len(queries), len(candidates)):
+            find = partial(clusters.Clusters(self.vectors, queries, candidates, count, extra).nearest_rows)
         for block in row_blocks(len(queries), self.vector_size + 8 * count, 1 << 22):
-            rows, scores[block] = search.nearest_rows(self.vectors, queries[block], candidates, count, extra)
+            rows, scores[block] = find(queries[block])
             found[block] = names[rows]
         return found, scores
 
@@ -625,12 +630,12 @@ class KeyedVectors:
         write_vectors(path, self.index_to_key, self.vectors)
 
     def save_neighbors(
-        self, path: PathLike, keys: Iterable[Key] | None = None, topn: int = 10, among: Iterable[Key] | None = None
+        self, path: PathLike, keys: Iterable[Key] | None = None, topn: int = 10, among: Iterable[Key] | None = None, approximate: bool = False
     ) -> None:
         """Write `most_similar_batch` to a .csv, .tsv, .jsonl or .parquet file, with a row for each neighbour."""
         check_neighbors_path(path)
         keys = self.index_to_key if keys is None else self._several(keys)
-        write_neighbors(path, keys, *self.most_similar_batch(keys, topn, among))
+        write_ranked(path, NEIGHBOR_COLUMNS, keys, *self.most_similar_batch(keys, topn, among, approximate))
 
     @classmethod
     def load_any(cls, path: PathLike, *, limit: int | None = None, **options: Any) -> Self:

@@ -43,9 +43,12 @@ class TopK:
         self.scores = np.full((queries, count), -np.inf, dtype=np.float32)
         self.rows = np.full((queries, count), -1, dtype=np.int64)
 
-    def offer(self, scores: Array, queries: slice = slice(None), first_row: int = 0) -> None:
+    def offer(self, scores: Array, queries: slice | Array = slice(None), first_row: int = 0) -> None:
         if self.scores.size:
-            keep_best(scores, first_row, self.scores[queries], self.rows[queries])
+            best, rows = self.scores[queries], self.rows[queries]
+            keep_best(scores, first_row, best, rows)
+            if not isinstance(queries, slice):  # Then those were copies.
+                self.scores[queries], self.rows[queries] = best, rows
 
     def ranked(self) -> tuple[Array, Array]:
         """(rows, scores), best first. Where there were too few candidates, the rows are -1."""
