@@ -38,7 +38,9 @@ def recommending(data: Path) -> None:
     known = filter(None, ([item for item in basket if item in theirs] for basket in late))
     baskets, rows = list(islice(cycle(known), 1_000_000)), []
     peer = timed(lambda: [theirs.most_similar(basket) for basket in baskets[:10_000]])[0]
-    rows.append(speed_row("100,000 baskets", 10 * peer, timed(model.recommend_batch, baskets[:100_000])[0], BATCH_TARGET))
+    rows.append(
+        speed_row("100,000 baskets", 10 * peer, timed(model.recommend_batch, baskets[:100_000])[0], BATCH_TARGET)
+    )
     rows.append(speed_row("1,000,000 baskets", 100 * peer, timed(model.recommend_batch, baskets)[0], BATCH_TARGET))
     rows.append(speed_row("10,000 calls", peer, timed(lambda: list(map(model.recommend, baskets[:10_000])))[0], 1))
     print_table(["", "gensim s, scaled from 10,000", "cw2v s", "ratio", "target"], rows)
@@ -51,7 +53,10 @@ def links(data: Path) -> None:
         graph = Graph.from_edgelist(data / f"graphs/{name}.edges")
         pairs, count = graph.adjacency.edges()[0], len(graph)
         hidden, shown = np.split(random.permutation(pairs[pairs[:, 0] != pairs[:, 1]]), [len(pairs) // 10])
-        hidden, matrix = np.vstack([hidden, hidden[:, ::-1]]), sparse.csr_array((np.ones(len(shown)), shown.T), (count, count))
+        hidden, matrix = (
+            np.vstack([hidden, hidden[:, ::-1]]),
+            sparse.csr_array((np.ones(len(shown)), shown.T), (count, count)),
+        )
         rest, matrix = Graph.from_edges(shown, nodes=range(count)), (matrix + matrix.T).astype(np.float32)
         model, nodes = Node2Vec(rest), np.unique(hidden[:, 0])
         seconds, found = timed(model.suggest_links, rest, nodes)

@@ -11,10 +11,26 @@ def keep_best_answers(
     best_rows: Array,
 ) -> None: ...
 def keep_companions(
-    stream: Array, starts: Array, positions: Array, keys: int, reach: int, old_rows: Array, old_weights: Array,
-    totals: Array, best: Array, best_rows: Array,
+    stream: Array,
+    starts: Array,
+    positions: Array,
+    keys: int,
+    reach: int,
+    old_rows: Array,
+    old_weights: Array,
+    totals: Array,
+    best: Array,
+    best_rows: Array,
 ) -> None: ...
 def keep_elected(
-    voters: Array, voter_ends: Array, banned: Array, banned_ends: Array, excluded: Array, choices: Array, votes: Array,
-    popular: Array, best: Array, best_rows: Array,
+    voters: Array,
+    voter_ends: Array,
+    banned: Array,
+    banned_ends: Array,
+    excluded: Array,
+    choices: Array,
+    votes: Array,
+    popular: Array,
+    best: Array,
+    best_rows: Array,
 ) -> None: ...

@@ -89,7 +89,11 @@ def score_recommendations(options: Namespace) -> dict[str, Any]:
     trained_on = read_corpus(options.trained_on, options) if options.trained_on else None
     held_out, model = read_corpus(options.recommendations, options), load_model(options, "r")
     score = model.evaluate_recommendations(held_out, trained_on, options.topn)._asdict()
-    return {"file": " ".join(options.recommendations)} | score | {name: score[name] and score[name]._asdict() for name in METHODS}
+    return (
+        {"file": " ".join(options.recommendations)}
+        | score
+        | {name: score[name] and score[name]._asdict() for name in METHODS}
+    )
 
 
 def each_test(paths: list[str]) -> list[Path]:

@@ -37,7 +37,9 @@ def add_ranking(parser: ArgumentParser) -> None:
 def print_ranking(wv: KeyedVectors, ranking: Ranking, options: Namespace) -> None:
     names = read_names(wv, options)
     if options.json:
-        print_json([{"key": key, "similarity": score} | ({"name": names.get(key)} if names else {}) for key, score in ranking])
+        print_json(
+            [{"key": key, "similarity": score} | ({"name": names.get(key)} if names else {}) for key, score in ranking]
+        )
     else:
         print_table([(names.get(key, key), f"{score:.4f}") for key, score in ranking], "<>")
 

@@ -6,8 +6,7 @@ from typing import Any
 from cw2v._native.keytable import KeyTable
 from cw2v._util.arrays import Key
 from cw2v._util.extras import needs_extra
-from cw2v._util.files import find_files
-from cw2v.cli.common import add_command, add_encoding, check_output, decoding, positive, print_json, print_table, say
+from cw2v.cli.common import add_command, add_encoding, check_output, positive, print_json, print_table, say
 from cw2v.cli.names import add_names, read_names
 from cw2v.cli.tables import add_columns, layout, read_corpus
 from cw2v.cli.vectors import listed_keys, load_model, typed_key
@@ -21,7 +20,9 @@ COLUMNS = ("basket", "rank", "item", "score")
 def register(commands: Any) -> None:
     parser = add_command(commands, "recommend", recommend, has_json=True)
     parser.add_argument("model", metavar="MODEL", help="a cw2v model")
-    parser.add_argument("items", nargs="*", metavar="ITEM", help="one basket's items; or with --item, tables of baskets")
+    parser.add_argument(
+        "items", nargs="*", metavar="ITEM", help="one basket's items; or with --item, tables of baskets"
+    )
     parser.add_argument("--baskets", nargs="+", metavar="FILE", help="tables, or text with a basket on each line")
     parser.add_argument("-o", "--output", metavar="FILE", help=f"{', '.join(NEIGHBOR_SUFFIXES)} (default: print)")
     parser.add_argument("-n", "--topn", type=positive, default=10, metavar="N", help="for each basket (default: 10)")

@@ -95,14 +95,24 @@ def flattened(batch: Batch, lists: Cells) -> tuple[Batch, Array]:
 
 
 def read_sequences(
-    source: Any, group: Column, item: Column, order: Column, date_format: str | None, skip: bool, request: Request, group_keys: KeyTable | None = None
+    source: Any,
+    group: Column,
+    item: Column,
+    order: Column,
+    date_format: str | None,
+    skip: bool,
+    request: Request,
+    group_keys: KeyTable | None = None,
 ) -> StreamWriter:
     """`group_keys` is given the value that each sequence has in `group`."""
     reader = TableReader(source, replace(request, columns=(item, group, order), comments=False))
     roles = {"item": item, "group": group, "order": order}
     columns = {role: reader.find(column) for role, column in roles.items() if column is not None}
     labels, writer = {role: reader.label(column) for role, column in columns.items()}, StreamWriter()
-    items, groups = ItemColumn(labels["item"], writer.table), KeyColumn(labels.get("group", ""), KeyTable() if group_keys is None else group_keys)
+    items, groups = (
+        ItemColumn(labels["item"], writer.table),
+        KeyColumn(labels.get("group", ""), KeyTable() if group_keys is None else group_keys),
+    )
     times, lengths = OrderColumn(labels.get("order", ""), date_format), [np.zeros(0, dtype=np.int64)]
     for batch in reader.batches(list(columns.values()), Widths(), SKIP_REMEDY, skip):
         if group is None:

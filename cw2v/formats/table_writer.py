@@ -56,7 +56,9 @@ def write_parquet(path: PathLike, columns: dict[str, Any]) -> None:
     check_compression(path)
     arrow = load_arrow()
     with replacing(path) as temporary:
-        arrow.parquet.write_table(arrow.table(columns), temporary, use_dictionary=[name for name in columns if name not in NUMBERS])
+        arrow.parquet.write_table(
+            arrow.table(columns), temporary, use_dictionary=[name for name in columns if name not in NUMBERS]
+        )
 
 
 def write_vectors(path: PathLike, keys: list[Key], vectors: Array) -> None:
@@ -114,7 +116,9 @@ def write_ranked(
         if suffix in DELIMITERS:
             text.write(DELIMITERS[suffix].join(header) + "\r\n")
             writer = csv.writer(text, delimiter=DELIMITERS[suffix], quoting=csv.QUOTE_NONNUMERIC)
-            writer.writerows((inert(key), rank, inert(other), score, *map(inert, rest)) for key, rank, other, score, *rest in rows)
+            writer.writerows(
+                (inert(key), rank, inert(other), score, *map(inert, rest)) for key, rank, other, score, *rest in rows
+            )
         else:
             encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
             text.writelines(encode(dict(zip(header, row, strict=True))) + "\n" for row in rows)

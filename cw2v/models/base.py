@@ -370,8 +370,8 @@ class Model(ABC):
     ) -> list[tuple[Key, float]]:
         """The (key, score) pairs likeliest to go with these items, other than those and `exclude`.
 
-        Only keys `among` some are offered, if those are given. Unknown keys are ignored everywhere. If the items have too
-        few votes to cast, or none is known, the most popular keys follow, with the score 0.
+        Only keys `among` some are offered, if those are given. Unknown keys are ignored everywhere. If the items have
+        too few votes, or none is known, the most popular keys follow, with the score 0.
         """
         return self._recommender.one(items, topn, exclude, among)
 

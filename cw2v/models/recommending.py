@@ -1,13 +1,12 @@
 """A model's recommendations, in its own keys, and how often they find what held-out baskets had."""
 
-from collections.abc import Iterable
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from cw2v._native.constants import BREAK
-from cw2v._util.arrays import Array, Key, row_blocks
+from cw2v._util.arrays import Array, Key
 from cw2v.corpus import Corpus, CorpusLike, as_corpus
 from cw2v.training.state import State
 from cw2v.vectors.companions import Companions
@@ -104,10 +103,14 @@ class Recommender:
     def many(self, baskets: Any, topn: int, exclude: Any, among: Any) -> tuple[Array, Array]:
         wv = self._state.wv
         rows, basket_of, count = flattened(baskets, lookup := Rows(wv))
-        found, scores = self.rows(Baskets.of(rows[rows >= 0], basket_of[rows >= 0], count), topn, exclude, among, lookup)
+        found, scores = self.rows(
+            Baskets.of(rows[rows >= 0], basket_of[rows >= 0], count), topn, exclude, among, lookup
+        )
         return np.fromiter([*wv.index_to_key, None], dtype=object)[found], scores
 
-    def evaluate(self, held_out: CorpusLike, trained_on: CorpusLike | None, topn: int, seed: int) -> RecommendationScore:
+    def evaluate(
+        self, held_out: CorpusLike, trained_on: CorpusLike | None, topn: int, seed: int
+    ) -> RecommendationScore:
         if topn < 1:
             raise ValueError(f"topn must be 1 or more, not {topn}")
         state, corpus = self._state, as_corpus(held_out)
@@ -116,7 +119,12 @@ class Recommender:
 
         def hit_rates(votes: Votes) -> HitRates:
             found = (votes.elect(given, min(topn, len(counts)), banned=rest)[0] for given, rest, _ in tests)
-            return HitRates(*(float(np.mean((rows == test[2][:, None]).any(axis=1))) for rows, test in zip(found, tests, strict=True)))
+            return HitRates(
+                *(
+                    float(np.mean((rows == test[2][:, None]).any(axis=1)))
+                    for rows, test in zip(found, tests, strict=True)
+                )
+            )
 
         counted = None
         if trained_on is not None:

@@ -17,7 +17,7 @@ from cw2v.graph import Graph
 from cw2v.graph.edges import sides
 from cw2v.vectors.search import TopK, unit
 
-PATHS, FEW_PATHS, DEGREE = 0.3, 0.3, 0.03
+PATHS, FEW_PATHS, DEGREE = 0.3, 0.3, 0.1
 
 
 def opposite_sides(nodes: list[Key], links: Any) -> tuple[Array, Array] | None:
@@ -34,7 +34,7 @@ def opposite_sides(nodes: list[Key], links: Any) -> tuple[Array, Array] | None:
 
 
 def suggest(graph: Graph, vectors: Array, queries: Array, count: int) -> tuple[Array, Array]:
-    """(nodes, scores) for each query, best first, ending with -1 if there are too few. A node may have a zero vector."""
+    """(nodes, scores) for each query, best first, ending with -1 if there are too few."""
     adjacency, nodes = graph.adjacency, len(graph)
     ones = np.ones(len(adjacency.targets), dtype=np.float32)
     leaving = sparse.csr_array((ones, adjacency.targets, adjacency.offsets), (nodes, nodes))

@@ -115,7 +115,10 @@ class State:
         if self.weights.tree:
             arrays |= {f"tree.{name}": links for name, links in vars(self.weights.tree).items()}
         numbers, amounts = self.evidence.to_file(self.wv.vocabulary.counts)
-        return {"history": [vars(epoch) for epoch in self.history], "numbers": self.numbers | numbers}, arrays | amounts | self.companions.to_file()
+        return {
+            "history": [vars(epoch) for epoch in self.history],
+            "numbers": self.numbers | numbers,
+        }, arrays | amounts | self.companions.to_file()
 
     def save(self, path: PathLike, description: dict[str, Any], more_arrays: dict[str, Array] | None = None) -> None:
         self.check(description["config"]["vector_size"])

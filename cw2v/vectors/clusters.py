@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from itertools import pairwise
 
 import numpy as np
 lazy from scipy.cluster.vq import kmeans2
@@ -60,7 +61,7 @@ class Clusters:
         visits, best = np.argsort(near.rows, axis=None), TopK(len(queries), self._count)
         ends = np.searchsorted(near.rows.ravel()[visits], np.arange(len(self._starts)))
         own = self._place_of[np.minimum(queries, len(self._vectors))]
-        for cluster, (first, stop) in enumerate(zip(self._starts[:-1], self._starts[1:], strict=True)):
+        for cluster, (first, stop) in enumerate(pairwise(self._starts.tolist())):
             visitors = visits[ends[cluster] : ends[cluster + 1]] // self._searched
             for block in row_blocks(len(visitors) if stop > first else 0, stop - first, 1 << 18):
                 scores, places = units[visitors[block]] @ self._units[first:stop].T, own[visitors[block]]

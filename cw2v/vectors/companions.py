@@ -57,7 +57,11 @@ class Companions:
     def to_file(self) -> dict[str, Array]:
         if not len(self.totals):
             return {}
-        return {"companions.rows": self.rows.astype(np.int64), "companions.weights": self.weights, "companions.totals": self.totals}
+        return {
+            "companions.rows": self.rows.astype(np.int64),
+            "companions.weights": self.weights,
+            "companions.totals": self.totals,
+        }
 
     @classmethod
     def from_file(cls, file: ModelFile, keys: int) -> Companions:

@@ -449,7 +449,11 @@ class KeyedVectors:
         return self.rank_by_centrality(self._known(words))[-1][1]
 
     def most_similar_batch(
-        self, keys: Iterable[Key] | None = None, topn: int = 10, among: Iterable[Key] | None = None, approximate: bool = False
+        self,
+        keys: Iterable[Key] | None = None,
+        topn: int = 10,
+        among: Iterable[Key] | None = None,
+        approximate: bool = False,
     ) -> tuple[Array, Array]:
         """The nearest neighbours of many keys (by default all), among some keys (by default all).
 
@@ -630,7 +634,12 @@ class KeyedVectors:
         write_vectors(path, self.index_to_key, self.vectors)
 
     def save_neighbors(
-        self, path: PathLike, keys: Iterable[Key] | None = None, topn: int = 10, among: Iterable[Key] | None = None, approximate: bool = False
+        self,
+        path: PathLike,
+        keys: Iterable[Key] | None = None,
+        topn: int = 10,
+        among: Iterable[Key] | None = None,
+        approximate: bool = False,
     ) -> None:
         """Write `most_similar_batch` to a .csv, .tsv, .jsonl or .parquet file, with a row for each neighbour."""
         check_neighbors_path(path)

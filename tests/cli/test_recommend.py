@@ -13,7 +13,9 @@ TITLES = {1: "=Tea pot", 2: "Tea, green", 3: "Spade", 4: "Seeds \x1b[31m"}
 @pytest.fixture(autouse=True)
 def shop(run):
     rows = [(f"i{n}", sku, TITLES[sku]) for n in range(30) for sku in ((1, 2), (3, 4), (1, 2))[n % 3]]
-    pd.DataFrame([*rows, ("i0", 2, "damaged")], columns=["invoice", "sku", "Description"]).to_csv("sales.csv", index=False)
+    pd.DataFrame([*rows, ("i0", 2, "damaged")], columns=["invoice", "sku", "Description"]).to_csv(
+        "sales.csv", index=False
+    )
     run("train", "sales.csv", *COLUMNS, "-o", "m")
 
 
@@ -23,7 +25,9 @@ def test_one_basket_is_shown_with_titles(run):
     assert json.loads(run("recommend", "m", "unknown", "-n", 1, "--json")) == [{"item": "2", "score": 0}]
 
 
-@pytest.mark.parametrize("text", ["1\t=Tea pot\n2\tTea leaves\n", "1 =Tea pot\n2 Tea leaves\n", "name,id\nTea leaves,2\nx,1\n"])
+@pytest.mark.parametrize(
+    "text", ["1\t=Tea pot\n2\tTea leaves\n", "1 =Tea pot\n2 Tea leaves\n", "name,id\nTea leaves,2\nx,1\n"]
+)
 def test_titles_come_from_any_plain_table(run, write, text):
     (first, *_) = json.loads(run("recommend", "m", 1, "--names", write(text), "--json"))
     assert first["name"] == "Tea leaves"

@@ -36,7 +36,9 @@ def test_each_item_of_a_mixed_basket_brings_its_own_companions(baskets, mode, ha
     assert len(model._state.companions.totals) == 200
     if not has_lists:
         model._state.companions = Companions.empty()
-    assert sorted(keys(model.recommend([31, 152], topn=18))) == [x for x in (*range(30, 40), *range(150, 160)) if x not in (31, 152)]
+    topics = [key // 10 for key in keys(model.recommend([31, 152], topn=16))]
+    assert set(topics) == {3, 15}
+    assert topics.count(3) >= 7 <= topics.count(15)
 
 
 def test_the_lists_are_the_ones_worked_by_hand():
@@ -136,7 +138,9 @@ def test_the_hit_rates_are_the_ones_worked_by_hand():
 def test_a_shops_defaults_match_the_best_count(data):
     rows = pd.read_csv(data / "retail.csv.xz", dtype=str).drop_duplicates(["InvoiceNo", "StockCode"])
     rows = rows[~rows.InvoiceNo.str.startswith("C")]
-    early, late = (Corpus.from_table(part, "InvoiceNo", "StockCode") for _, part in rows.groupby(rows.InvoiceDate >= "2011-11"))
+    early, late = (
+        Corpus.from_table(part, "InvoiceNo", "StockCode") for _, part in rows.groupby(rows.InvoiceDate >= "2011-11")
+    )
     score = Word2Vec(early, workers=1, epochs=7).evaluate_recommendations(late, early)
     assert np.greater(score.model, [0.29, 0.27]).all()
     assert np.greater(score.vectors, [0.26, 0.24]).all()

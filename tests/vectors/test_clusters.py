@@ -14,7 +14,9 @@ def small_searches_too(monkeypatch):
 def vectors(size, spread):
     random = np.random.default_rng(0)
     centres = random.normal(size=(300, size))[random.integers(300, size=6000)]
-    return KeyedVectors.from_arrays(range(6000), (centres + spread * random.normal(size=centres.shape)) * random.uniform(1, 9, (6000, 1)))
+    return KeyedVectors.from_arrays(
+        range(6000), (centres + spread * random.normal(size=centres.shape)) * random.uniform(1, 9, (6000, 1))
+    )
 
 
 @pytest.mark.parametrize("options", [{}, {"keys": range(0, 6000, 3), "among": range(0, 6000, 2), "topn": 3}], ids=str)
