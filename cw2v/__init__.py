@@ -16,6 +16,7 @@ from cw2v.vectors.keyed_vectors import KeyedVectors
 from cw2v.vocabulary import Vocabulary
 lazy from cw2v.exact import ContextCounts, SoftmaxWord2Vec
 lazy from cw2v.exact.page import explain
+lazy from cw2v.models.vectorizer import TextVectorizer as TextVectorizer  # Not in __all__: it needs scikit-learn.
 
 # gensim's names for what these do.
 LineSentence = PathLineSentences = Text8Corpus = Corpus.from_files

@@ -16,6 +16,7 @@ from cw2v._util.arrays import Array, Key, no_rows
 
 INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 SPELLING_CANDIDATES = 200_000  # Near spellings are sought among the first keys, which are the most frequent.
+ZIPF = 0.1  # About a word's frequency times its rank, in English.
 
 
 class Census(NamedTuple):
@@ -38,6 +39,8 @@ class Vocabulary:
     >>> vocabulary.keys, vocabulary.counts.tolist(), vocabulary.index("b"), "c" in vocabulary
     (['a', 'b'], [3, 2], 1, False)
     """
+
+    _summed: tuple[Array | None, int] = None, 0  # Some counts, and their sum.
 
     def __init__(self, keys: Iterable[Key] = (), counts: Array | None = None) -> None:
         self.keys: list[Key] = keys.tolist() if isinstance(keys, np.ndarray) else list(keys)
@@ -62,6 +65,15 @@ class Vocabulary:
     def total(self) -> int:
         """The tokens that have been counted, the rare ones too."""
         return int(self.counts.sum() + self._rare.counts.sum())
+
+    def frequencies(self, rows: Array) -> Array:
+        """The share of all the keys' counts that these rows have. Without counts, Zipf's law gives it from the rank."""
+        counts, (summed, total) = self.known_counts, self._summed
+        if counts is not summed:
+            self._summed = _, total = counts, 0 if counts is None else int(np.sum(counts))
+        if counts is None or not total:
+            return ZIPF / (rows + 1)
+        return np.take(counts, rows, mode="clip") * (rows < len(counts)) / total
 
     @cached_property
     def rows(self) -> dict[Key, int]:

@@ -15,7 +15,10 @@ NOTICE = "`python docs/reference.py` writes this page from the source."
 # The package's own modules call these on each other.
 INTERNAL = {
     "Corpus": {"from_stream", "ids", "table", "counts", "mapped", "numbered", "fingerprint", "renamed"},
-    "Vocabulary": {"from_census", "check", "census", "total", "rows", "append", "counted", "rows_of", "respelt"},
+    "Vocabulary": {
+        *("from_census", "check", "census", "total", "rows", "append", "counted", "rows_of", "respelt"),
+        "frequencies",
+    },
     "Graph": {"renamed"},
 }
 ORDER = ["Word2Vec", "FastText", "Node2Vec", "Model", "KeyedVectors", "Vocabulary", "Corpus", "Phrases", "Graph"]
@@ -51,7 +54,7 @@ def members(cls: type) -> Iterator[str]:
 def api_page() -> Iterator[str]:
     yield f"# API reference\n\n{NOTICE} The settings are in the [command reference](cli.md)."
     aliases = []
-    for name in [*ORDER, *sorted(set(cw2v.__all__) - set(ORDER))]:
+    for name in [*ORDER, *sorted({*cw2v.__all__, "TextVectorizer"} - set(ORDER))]:
         thing = getattr(cw2v, name)
         if not callable(thing):
             continue

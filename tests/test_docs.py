@@ -54,6 +54,8 @@ def files(write, tmp_path, monkeypatch):
         "retail.csv.xz"
     )
     events.groupby("user").sku.agg(list).to_frame("basket").to_parquet("baskets.parquet")
+    tickets = pd.DataFrame({"body": text.splitlines(), "team": random.integers(2, size=300)})
+    tickets.to_csv("tickets.csv", index_label="ticket")
     pd.DataFrame({"abstract": Path("docs/a.txt").read_text().splitlines()}).to_parquet("papers.parquet")
 
 

@@ -16,6 +16,9 @@ sys.exit(main())
     ("command", "extra"),
     [
         ("train text -o out --epochs 1", None),
+        ("embed model text -o out.csv", None),
+        ("search model t1w1 edges --text 0 --header 0", None),
+        ("embed model text -o out.parquet", "tables"),
         ("plot model -o out.png", "plot"),
         ("plot model -o out.html --method tsne", "plot"),
         ("explain text -o out.html --epochs 1", "plot"),
@@ -36,3 +39,10 @@ def test_a_missing_extra_names_the_command_that_installs_it(command, extra, mode
     assert done.returncode == bool(extra), done.stderr
     assert "Traceback" not in done.stderr
     assert not extra or f'pip install "cw2v[{extra}]"' in done.stderr.splitlines()[-1]
+
+
+def test_only_the_vectorizer_needs_scikit_learn():
+    code = "import sys; sys.modules['sklearn'] = None; from cw2v import *; print(1); from cw2v import TextVectorizer"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.stdout == "1\n"
+    assert 'pip install "cw2v[sklearn]"' in done.stderr.splitlines()[-1]

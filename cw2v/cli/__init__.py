@@ -13,7 +13,7 @@ from typing import NoReturn
 from cw2v._util.signals import unwinding
 from cw2v._util.stderr import STDERR
 from cw2v._version import VERSION
-from cw2v.cli import demo, evaluate, explain, export, graph, info, phrases, plot, query, train
+from cw2v.cli import demo, evaluate, explain, export, graph, info, phrases, plot, query, texts, train
 from cw2v.cli.common import describe, say
 from cw2v.cli.resuming import program_words
 from cw2v.errors import RankError
@@ -28,7 +28,7 @@ def make_parser() -> Parser:
     parser = Parser(prog="cw2v", description="Vectors from text, item sequences and graphs.")
     parser.add_argument("--version", action="version", version=f"cw2v {VERSION}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (demo, train, phrases, graph, query, evaluate, plot, export, explain, info):
+    for module in (demo, train, phrases, graph, query, texts, evaluate, plot, export, explain, info):
         module.register(commands)
     return parser
 

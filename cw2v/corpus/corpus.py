@@ -16,6 +16,7 @@ from cw2v._util.arrays import Array, Key, PathLike, checksum, row_blocks
 from cw2v._util.extras import needs_extra
 from cw2v._util.files import UTF8, Decoding, find_files, text_blocks
 from cw2v._util.spool import Spool
+from cw2v.corpus.documents import table_cells
 from cw2v.corpus.parts import Part
 from cw2v.corpus.stream import StreamWriter, sentences_of, whole_sentences, write_sentences
 from cw2v.corpus.text_files import encode_texts, whole_tokens
@@ -107,9 +108,9 @@ class Corpus:
         if (item is None) == (text is None) or (text is not None and (group, order) != (None, None)):
             raise ValueError("name the columns: either item, with any group and order, or else text")
         with needs_extra("tables"):
-            from cw2v.corpus.tables import read_sequences, read_texts
+            from cw2v.corpus.tables import read_sequences
         if text is not None:
-            return cls.from_texts(read_texts(table, text, Request(**layout)))
+            return cls.from_texts(cell for _, cell in table_cells(table, text, None, Request(**layout)))
         sequences = read_sequences(table, group, item, order, date_format, skip_missing, Request(**layout))
         corpus = cls.from_stream(sequences)
         corpus.is_events = True

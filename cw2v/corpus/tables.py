@@ -1,6 +1,5 @@
 """Sequences from tables, without a Python object for each event. It needs the `tables` extra."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -140,16 +139,3 @@ def read_sequences(
         writer.append(stream[block])
     reader.report(columns)
     return writer
-
-
-def read_texts(source: Any, column: Column, request: Request) -> Iterator[str]:
-    """A text column's cells, without the empty ones."""
-    reader = TableReader(source, replace(request, columns=[column], comments=False))
-    found = reader.find(column)
-    for batch in reader.batches([found], Widths()):
-        for rows in row_blocks(len(batch.lines), 1, 1000):
-            for row, text in enumerate(as_list(batch.columns[0][rows]), rows.start):
-                if not isinstance(text, str):
-                    raise batch.error(row, f"{reader.label(found)} holds {text!r:.60}, not text")
-                yield text
-    reader.report({"text": found})

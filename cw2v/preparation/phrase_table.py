@@ -1,5 +1,6 @@
 """One pass of phrases: finding them, and joining them."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -70,6 +71,10 @@ class PhraseTable:
         sequences = ([self._numbers[word] for word in words] for words, _, _ in self.phrases)
         return Matcher(sequences, is_connector.view(np.int8))
 
+    @property
+    def words(self) -> Container[Key]:
+        return self._numbers
+
     def _numbered(self, tokens: list[Key]) -> Array:
         """The matcher's number for each token, and then BREAK."""
         number, other = self._numbers.get, len(self._numbers)
@@ -85,6 +90,17 @@ class PhraseTable:
         numbers, new_ids = self._numbered(keys), writer.table.add_keys(keys + self.names)
         for ids in whole_sentences(corpus.ids):
             writer.append(self._matcher.join(numbers[ids], ids, len(keys)), new_ids)
+        return Corpus.from_stream(writer)
+
+    def on_batch(self, corpus: Corpus) -> Corpus:
+        """`on_corpus` in one piece, with no work for the phrases that do not occur. It takes over the table."""
+        writer, first = StreamWriter(), len(corpus.table)
+        joined = self._matcher.join(self._numbered(corpus.table.keys())[corpus.ids], corpus.ids, first)
+        places = np.flatnonzero(joined >= first)
+        found, which = np.unique(joined[places] - first, return_inverse=True)
+        writer.table = corpus.table
+        joined[places] = writer.table.add_keys([self.names[phrase] for phrase in found.tolist()])[which]
+        writer.append(joined)
         return Corpus.from_stream(writer)
 
     def describe(self) -> dict[str, Any]:

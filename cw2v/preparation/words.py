@@ -9,8 +9,9 @@ import numpy as np
 
 from cw2v._native.constants import BREAK
 from cw2v._native.encode import encode_text, expand
+from cw2v._native.keytable import KeyTable
 from cw2v._native.words import separate_words
-from cw2v._util.arrays import Key, row_blocks
+from cw2v._util.arrays import Array, Key, row_blocks
 from cw2v.corpus import Corpus
 from cw2v.corpus.stream import StreamWriter
 
@@ -20,19 +21,31 @@ def separated(lines: Iterable[str]) -> bytes:
     return separate_words("\n".join([unicodedata.normalize("NFC", line) for line in lines]).encode(errors="replace"))
 
 
+def separated_keys(keys: list[Key]) -> bytes:
+    """One whole line for each key."""
+    text = "\n".join([*map(str, keys), ""])
+    if text.count("\n") == len(keys) and unicodedata.is_normalized("NFC", text):
+        return separated([text])
+    return separated([*[str(key).replace("\n", " ") for key in keys], ""])
+
+
+def replaced(corpus: Corpus, parts: Array, table: KeyTable) -> Corpus:
+    """The corpus with each id i replaced by sentence i of the stream `parts`, whose keys are in `table`."""
+    writer, starts = StreamWriter(), np.concatenate([[0], np.flatnonzero(parts == BREAK) + 1])
+    writer.table = table
+    for block in row_blocks(len(corpus.ids), 1):
+        writer.append(expand(corpus.ids[block], parts, starts))
+    return Corpus.from_stream(writer)
+
+
 @dataclass(frozen=True)
 class Tokenize:
     def on_tokens(self, tokens: list[Key]) -> list[Key]:
         return separated(map(str, tokens)).decode().split()
 
     def on_corpus(self, corpus: Corpus) -> Corpus:
-        writer = StreamWriter()
-        lines = [str(key).replace("\n", " ") for key in corpus.table.keys()]  # noqa: SIM118
-        parts = encode_text(separated([*lines, ""]), writer.table, keep_blank_lines=True)
-        starts = np.concatenate([[0], np.flatnonzero(parts == BREAK) + 1])
-        for block in row_blocks(len(corpus.ids), 1):
-            writer.append(expand(corpus.ids[block], parts, starts))
-        return Corpus.from_stream(writer)
+        table = KeyTable()
+        return replaced(corpus, encode_text(separated_keys(corpus.table.keys()), table, keep_blank_lines=True), table)
 
     def describe(self) -> dict[str, Any]:
         return {}

@@ -97,7 +97,7 @@ class TableReader:
             for batch in table.batches(stored or [0], widths):
                 cells, length = iter(batch.columns), len(batch.lines)
                 batch.columns = [next(cells) if isinstance(c, int) else [partition[c]] * length for c in chosen]
-                if (gaps := find_gaps(batch)) is not None:
+                if not self._request.keeps_gaps and (gaps := find_gaps(batch)) is not None:
                     self.refuse_or_skip(batch, gaps & ~gaps.all(axis=0), columns, remedy, skip)
                     batch = only_rows(batch, np.logical_not(gaps.any(axis=0)))
                 if first_row and recurs(first_row, batch):

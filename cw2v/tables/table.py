@@ -50,6 +50,8 @@ class Request:
     """Whether text stands for a known key, if the table is about keys that are known already."""
     attribute: str | None = None
     """The one to take from the dict that NetworkX writes after each edge."""
+    keeps_gaps: bool = False
+    """Whether every row is read, with its gaps. In a table of one column, a blank line is then a row too."""
 
 
 @dataclass(frozen=True)

@@ -83,6 +83,10 @@ class TextTable(Table):
     def sample(self) -> list[Row]:
         return self._sample
 
+    @property
+    def _has_blank_rows(self) -> bool:
+        return self._request.keeps_gaps and self.width == 1
+
     def _delimiter(self, lines: list[str]) -> str:
         hints = [found[1] for line in self.preamble[:1] if (found := re.fullmatch(r'"?sep=([^"])"?', line))]  # Excel's
         if self._request.delimiter in ("", '"', "\n", "\r"):
@@ -146,6 +150,8 @@ class TextTable(Table):
         if first is FirstRow.HEADER:
             self._take_header(lines[numbers[titles] - 1])
             self._first_line = numbers[titles + 1] if titles + 1 < len(rows) else len(lines) + 1
+            if request.keeps_gaps:  # `rows` has no empty ones, and the first may be.
+                self._first_line = numbers[titles] + "".join(rows[titles]).count("\n") + 1
         self._set_width()
 
     def _take_header(self, line: str) -> None:
@@ -182,6 +188,7 @@ class TextTable(Table):
         first = list(islice(blocks, 2))
         blocks, is_large = chain(first, blocks), len(first) > 1
         by_arrow = columns is not None and arrow_is_worthwhile(is_large) and (is_large or not self.holds_vectors)
+        by_arrow = by_arrow and not self._has_blank_rows  # It would skip them.
 
         def split(block: str) -> tuple[str, Any, Any]:
             if columns is None:
@@ -221,6 +228,8 @@ class TextTable(Table):
     def _batch(self, rows: Rows, columns: list[int], widths: Widths) -> Batch:
         self._check_quotes(rows, columns)
         cells, lines, needed = rows.cells, rows.lines, max(columns) + 1
+        if self._has_blank_rows:
+            cells = [row or [""] for row in cells]
         if set(map(len, cells)) != {self.width} or needed > self.width:
             least = needed if widths.fewer else max(needed, self.width)
             kept = []

@@ -32,6 +32,7 @@ from cw2v.vectors.maps import vector_map
 from cw2v.vectors.matrix import Matrix
 from cw2v.vectors.search import unit
 from cw2v.vectors.subwords import Subwords
+from cw2v.vectors.texts import embed
 from cw2v.vocabulary import UnknownKey, Vocabulary
 
 Ranking = list[tuple[Key, float]]
@@ -344,6 +345,14 @@ class KeyedVectors:
         vectors = np.reshape([self._vector(items[i], pre_normalize) for i in used], (-1, self.vector_size))
         mean = (weights[used] @ vectors / (np.abs(weights[used]).sum() or 1)).astype(np.float32)
         return unit(mean) if post_normalize else mean
+
+    def embed(self, texts: str | Iterable[str | Iterable[Key]]) -> Array:
+        """A float32 row for each text, which is a string or a list of tokens. One string alone gives one vector.
+
+        It is the mean of the words' vectors, in which frequent words weigh less, or zeros if no word has one. Texts
+        are prepared as the training text was, and unknown words come from any subwords.
+        """
+        return embed(self, [texts])[0] if isinstance(texts, str) else embed(self, texts)
 
     def similarity(self, w1: Key, w2: Key) -> float:
         """The cosine of two keys."""
