@@ -70,14 +70,14 @@ def links(data: Path) -> None:
     print_table(["found in the top 10", "suggest_links", "Adamic-Adar (the target)", "cosine", "seconds"], rows)
 
 
-def with_faiss(units: np.ndarray, probes: int) -> np.ndarray:
+def with_faiss(units: np.ndarray):
     import faiss
 
     index = faiss.index_factory(units.shape[1], "IVF1024,Flat", faiss.METRIC_INNER_PRODUCT)
-    index.cp.max_points_per_centroid, index.nprobe = 64, probes
+    index.cp.max_points_per_centroid = 64
     index.train(units)
     index.add(units)
-    return index.search(units, 11)[1]
+    return index
 
 
 def neighbours(data: Path) -> None:
@@ -88,15 +88,21 @@ def neighbours(data: Path) -> None:
     exact, (true, _) = timed(wv.most_similar_batch, names[tested].tolist())
 
     def recall(found: np.ndarray) -> float:
-        return np.mean((true[:, :, None] == found[tested, None, :]).any(axis=2))
+        return np.mean((true[:, :, None] == found[:, None, :]).any(axis=2))
 
     ours, (found, _) = timed(wv.most_similar_batch, approximate=True)
-    rows = [[*speed_row("exact", 20 * exact, ours, EXACT_TARGET), f"cw2v finds {recall(found):.3f}"]]
-    for probes in (8, 12, 16, 24, 32, 48, 64):
-        seconds, found = timed(with_faiss, wv.get_normed_vectors(), probes)
-        rows.append([*speed_row(f"faiss, {probes} lists", seconds, ours, FAISS_TARGET), f"{recall(names[found]):.3f}"])
-        if recall(names[found]) >= FOUND_TARGET:
+    rows = [[*speed_row("exact", 20 * exact, ours, EXACT_TARGET), f"cw2v finds {recall(found[tested]):.3f}"]]
+    building, index = timed(with_faiss, units := wv.get_normed_vectors())
+    for index.nprobe in range(16, 129, 8):
+        if recall(names[index.search(units[tested], 11)[1]]) >= FOUND_TARGET:
             break
+    seconds, (_, found) = timed(index.search, units, 11)
+    rows.append(
+        [
+            *speed_row(f"faiss, {index.nprobe} lists", building + seconds, ours, FAISS_TARGET),
+            f"{recall(names[found[tested]]):.3f}",
+        ]
+    )
     print_table([f"{len(wv):,} keys", "peer s", "cw2v s", "ratio", "target", f"found (target {FOUND_TARGET})"], rows)
 
 

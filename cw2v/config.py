@@ -10,6 +10,7 @@ import numpy as np
 
 WIDEST = 1_000_000_000
 USUAL_SAMPLE = 1e-3
+CHECKPOINT_EVERY = 600.0  # seconds
 LONGEST_NGRAM, MOST_BUCKETS = 32, 1_000_000_000
 RENAMED = {"size": "vector_size", "iter": "epochs", "dimensions": "vector_size"}
 

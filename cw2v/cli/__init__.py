@@ -4,6 +4,7 @@ import argparse
 import io
 import logging
 import os
+import shutil
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
@@ -15,7 +16,6 @@ from cw2v._util.stderr import STDERR
 from cw2v._version import VERSION
 from cw2v.cli import demo, evaluate, explain, export, graph, info, phrases, plot, query, recommend, texts, train
 from cw2v.cli.common import describe, say
-from cw2v.cli.resuming import program_words
 from cw2v.errors import RankError
 
 
@@ -62,6 +62,13 @@ def saying_what_is_read() -> Iterator[None]:
     finally:
         logger.removeHandler(handler)
         logger.setLevel(level)
+
+
+def program_words() -> list[str]:
+    """What came before the arguments in the command that started this process."""
+    if shutil.which("cw2v") == sys.argv[0]:
+        return ["cw2v"]
+    return sys.orig_argv[: len(sys.orig_argv) - len(sys.argv) + 1]
 
 
 @saying_what_is_read()

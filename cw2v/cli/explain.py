@@ -5,8 +5,8 @@ from argparse import Namespace
 from typing import Any
 
 from cw2v.cli.common import add_command, add_settings, check_output, given_settings, say
-from cw2v.exact import page
-from cw2v.exact.config import SoftmaxConfig
+lazy from cw2v.exact import page
+lazy from cw2v.exact.config import SoftmaxConfig
 
 
 def register(commands: Any) -> None:

@@ -12,9 +12,9 @@ from cw2v.formats.endings import VECTOR_FORMATS
 from cw2v.formats.facebook import is_facebook_file, is_supervised
 from cw2v.formats.model_file import is_model_file, reading_model_file
 from cw2v.formats.table_writer import NEIGHBOR_COLUMNS, NEIGHBOR_SUFFIXES, check_neighbors_path, write_ranked
-from cw2v.models.base import Model
-from cw2v.models.facebook import load_facebook_model
-from cw2v.vectors.keyed_vectors import KeyedVectors
+lazy from cw2v.models.base import Model
+lazy from cw2v.models.facebook import load_facebook_model
+lazy from cw2v.vectors.keyed_vectors import KeyedVectors
 
 CHOICES = ("cw2v", "binary", "text", "projector", "fasttext")
 

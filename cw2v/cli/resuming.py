@@ -2,10 +2,8 @@
 
 import os
 import shlex
-import shutil
 import stat
 import subprocess
-import sys
 import time
 import zlib
 from argparse import Namespace
@@ -26,19 +24,12 @@ from cw2v._version import VERSION
 from cw2v.cli.common import describe, say
 from cw2v.config import Config
 from cw2v.formats.model_file import reading_model_file
-from cw2v.training.checkpoint import Checkpoint
-from cw2v.training.run import Run
-from cw2v.training.state import State
+lazy from cw2v.training.checkpoint import Checkpoint
+lazy from cw2v.training.run import Run
+lazy from cw2v.training.state import State
 
 WORTH_SAVING = 10.0  # Seconds of training from which a stop leaves a checkpoint that nobody asked for.
 LONGEST_STEM = 200  # Bytes. Most file systems allow 255 in a name.
-
-
-def program_words() -> list[str]:
-    """What came before the arguments in the command that started this process."""
-    if shutil.which("cw2v") == sys.argv[0]:
-        return ["cw2v"]
-    return sys.orig_argv[: len(sys.orig_argv) - len(sys.argv) + 1]
 
 
 @dataclass(frozen=True)

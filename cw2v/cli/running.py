@@ -18,10 +18,10 @@ from cw2v._util.overlap import check_apart
 from cw2v._util.signals import STOPS, HeldSignals, unwinding
 from cw2v.cli.common import say
 from cw2v.cli.output import Output, add_replace_spaces
-from cw2v.cli.resuming import CommandCheckpoint
-from cw2v.distributed.ranks import Ranks, world
-from cw2v.models.base import Model
-from cw2v.training.checkpoint import EVERY
+from cw2v.config import CHECKPOINT_EVERY
+lazy from cw2v.cli.resuming import CommandCheckpoint
+lazy from cw2v.distributed.ranks import Ranks, world
+lazy from cw2v.models.base import Model
 
 
 def add_running(parser: ArgumentParser) -> None:
@@ -30,8 +30,8 @@ def add_running(parser: ArgumentParser) -> None:
     add_replace_spaces(parser)
     group = parser.add_argument_group("long runs")
     group.add_argument("--checkpoint", metavar="PATH", help="save the run here at intervals, on a stop and at its end")
-    every = f"between checkpoints (default: {EVERY:g})"
-    group.add_argument("--checkpoint-every", type=float, default=EVERY, metavar="SECONDS", help=every)
+    every = f"between checkpoints (default: {CHECKPOINT_EVERY:g})"
+    group.add_argument("--checkpoint-every", type=float, default=CHECKPOINT_EVERY, metavar="SECONDS", help=every)
     group.add_argument("--resume", action="store_true", help="go on from the checkpoint, if it exists")
     group.add_argument("--mpi", action="store_true", help="train one model on all the ranks that mpiexec starts")
 

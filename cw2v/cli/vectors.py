@@ -6,9 +6,9 @@ from cw2v._util.arrays import Key
 from cw2v._util.files import text_lines
 from cw2v.cli.common import add_encoding, positive
 from cw2v.formats.facebook import is_facebook_file
-from cw2v.models.base import Model
-from cw2v.models.facebook import load_facebook_model
-from cw2v.vectors.keyed_vectors import KeyedVectors
+lazy from cw2v.models.base import Model
+lazy from cw2v.models.facebook import load_facebook_model
+lazy from cw2v.vectors.keyed_vectors import KeyedVectors
 
 
 def add_vectors(parser: ArgumentParser, optional: bool = False) -> None:

@@ -15,7 +15,7 @@ from cw2v._util.arrays import Array, PathLike, checksum
 from cw2v._util.atomic import check_writable, remove_leftovers
 from cw2v._util.group import Group
 from cw2v._util.overlap import check_apart, named_paths
-from cw2v.config import Config, Rule
+from cw2v.config import CHECKPOINT_EVERY, Config, Rule
 from cw2v.formats.endings import check_cw2v_name
 from cw2v.formats.model_file import is_model_file, reading_model_file
 from cw2v.training.evidence import Rates
@@ -25,8 +25,6 @@ from cw2v.training.state import State
 if TYPE_CHECKING:
     from cw2v.training.run import Run
 
-EVERY = 600.0  # seconds
-
 logger = logging.getLogger("cw2v")
 
 
@@ -34,7 +32,7 @@ class Checkpoint:
     """The checkpoint of one run. Without a path it is never due, and saves nothing."""
 
     def __init__(
-        self, checkpoint: PathLike | None = None, checkpoint_every: float = EVERY, resume: bool = False
+        self, checkpoint: PathLike | None = None, checkpoint_every: float = CHECKPOINT_EVERY, resume: bool = False
     ) -> None:
         if resume and checkpoint is None:
             raise ValueError("resume needs the file to go on from: give checkpoint= (--checkpoint)")

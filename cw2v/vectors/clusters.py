@@ -2,18 +2,21 @@
 
 import math
 import warnings
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 lazy from scipy.cluster.vq import kmeans2
+lazy from threadpoolctl import threadpool_limits
 
 from cw2v._util.arrays import Array, row_blocks
+from cw2v._util.threads import ordered_map
 from cw2v.vectors.search import TopK, nearest_rows, take, unit
 
 FEWEST_PAIRS, FEWEST_QUERIES = 10**9, 10_000  # Below either, the exact search is done before the clusters would be.
 CLUSTERS_BY_ROOT = 1.6  # Times the root of the number of candidates.
 SAMPLE_EACH, ITERATIONS = 40, 8  # For k-means.
-TESTED, FOUND = 500, 0.965  # Queries that are searched exactly, and the share of their neighbours to be reached.
+TESTED, FOUND = 1000, 0.96  # Queries that are searched exactly, and the share of their neighbours to be reached.
 MOST_WORK = 0.4  # Of the exact search's pairs. Vectors that cluster no better get the exact search.
 
 
@@ -26,6 +29,7 @@ class Clusters:
 
     def __init__(self, vectors: Array, queries: Array, candidates: Array, count: int, extra: Array | None) -> None:
         self._vectors, self._candidates, self._count, self._extra = vectors, candidates, count, extra
+        self._queries = queries
         random, clusters = np.random.default_rng(0), math.ceil(CLUSTERS_BY_ROOT * len(candidates) ** 0.5)
         sample = np.sort(random.permutation(candidates)[: SAMPLE_EACH * clusters])
         with warnings.catch_warnings(action="ignore"):  # Of an empty cluster, which does no harm.
@@ -51,10 +55,13 @@ class Clusters:
     def _exact(self, queries: Array) -> tuple[Array, Array]:
         return nearest_rows(self._vectors, queries, self._candidates, self._count, self._extra)
 
-    def nearest_rows(self, queries: Array) -> tuple[Array, Array]:
-        """As `search.nearest_rows`. The cosines of the rows found are exact."""
-        if not self._is_faster:
-            return self._exact(queries)
+    def search(self, blocks: list[slice]) -> Iterator[tuple[Array, Array]]:
+        """For each block of the queries, as `search.nearest_rows`. The cosines of the rows found are exact."""
+        find = self._in_clusters if self._is_faster else self._exact
+        with threadpool_limits(1, "blas"):  # The products are small, so a thread for each block is faster.
+            yield from ordered_map(find, (self._queries[block] for block in blocks))
+
+    def _in_clusters(self, queries: Array) -> tuple[Array, Array]:
         units, near = unit(take(self._vectors, queries, self._extra)), TopK(len(queries), self._searched)
         for block in row_blocks(len(queries), len(self._centres)):
             near.offer(units[block] @ self._centres.T, block)
