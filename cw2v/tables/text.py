@@ -223,7 +223,7 @@ class TextTable(Table):
         gaps = [NO_VALUE | {""} if not self.holds_vectors and self.holds_numbers(c) else {""} for c in columns]
         for part in self._split_blocks(columns):
             batch = part if isinstance(part, Batch) else self._batch(part, columns, widths)
-            batch.columns = list(map(with_gaps, batch.columns, gaps, strict=True))
+            batch.columns = list(map(with_gaps, batch.columns, gaps, strict=False))  # Vectors are one column.
             yield batch
 
     def _batch(self, rows: Rows, columns: list[int], widths: Widths) -> Batch:

@@ -14,7 +14,7 @@ from cw2v import Word2Vec
 from cw2v.distributed.ranks import world
 
 PREAMBLE = """
-import os, signal, cw2v, numpy as np
+import os, signal, cw2v.distributed.shards, numpy as np
 from pathlib import Path
 from mpi4py.MPI import COMM_WORLD as comm
 """

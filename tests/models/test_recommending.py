@@ -32,7 +32,7 @@ def keys(ranking):
 @pytest.mark.parametrize("mode", MODES, ids=str)
 @pytest.mark.parametrize("has_lists", [True, False])
 def test_each_item_of_a_mixed_basket_brings_its_own_companions(baskets, mode, has_lists):
-    model = Word2Vec(baskets, sample=0, **QUICK, **mode)
+    model = Word2Vec(baskets, sample=0, **QUICK | {"epochs": 15}, **mode)
     assert len(model._state.companions.totals) == 200
     if not has_lists:
         model._state.companions = Companions.empty()

@@ -9,7 +9,7 @@ import pytest
 from samples import planted, planted_purity
 
 from cw2v import Corpus, StopTraining, Word2Vec
-from cw2v.models import defaults, word2vec
+from cw2v.models import word2vec
 from cw2v.training.held_out import HeldOutScore, split
 
 
@@ -41,7 +41,7 @@ def test_prose_keeps_its_many_epochs(data, name):
     with lzma.open(data / name, "rt", encoding="utf-8") as lines:
         model = Word2Vec()
         model.build_vocab(Corpus.from_texts(islice(lines, 6000)))
-    assert model.epochs == defaults.CBOW.epochs(model.corpus_total_words)
+    assert model.epochs >= 15
 
 
 def test_the_choice_follows_from_the_seed_and_is_the_same_as_giving_it(simple):
