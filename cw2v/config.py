@@ -17,7 +17,6 @@ RENAMED = {"size": "vector_size", "iter": "epochs", "dimensions": "vector_size"}
 # gensim settings that have no effect at these values, and what to do in place of any other value.
 GENSIM_ONLY: dict[str, tuple[Any, str]] = {
     "max_vocab_size": (None, "counts are always exact; limit the vocabulary with max_final_vocab"),
-    "trim_rule": (None, "filter the tokens first, or use min_count and max_final_vocab"),
     "sorted_vocab": (1, "the vocabulary is always sorted by count"),
     "hashfxn": (hash, "the initial vectors depend on seed alone"),
     "null_word": (0, "there is no padding word"),

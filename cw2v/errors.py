@@ -26,3 +26,10 @@ class UnknownKeyError(KeyError):
 
     def __str__(self) -> str:
         return str(self.args[0])  # KeyError would wrap the message in quotes.
+
+
+class NothingToLearnError(CorpusError):
+    """No sentence has two known tokens."""
+
+    tokens = 0
+    """That the corpus has."""

@@ -3,7 +3,7 @@
 import copy
 import difflib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from operator import countOf
@@ -17,6 +17,10 @@ from cw2v._util.arrays import Array, Key, no_rows
 INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 SPELLING_CANDIDATES = 200_000  # Near spellings are sought among the first keys, which are the most frequent.
 ZIPF = 0.1  # About a word's frequency times its rank, in English.
+RULE_DISCARD, RULE_KEEP = 1, 2
+
+type TrimRule = Callable[[Key, int, int], int | None]
+"""From a token, its count and `min_count` to RULE_DISCARD or RULE_KEEP, or anything else to go by `min_count`."""
 
 
 class Census(NamedTuple):
@@ -119,7 +123,9 @@ class Vocabulary:
         counts[members] += self.counts
         return Census(table, counts, members)
 
-    def counted(self, table: KeyTable, counts: Array, min_count: int, limit: int | None = None) -> Vocabulary:
+    def counted(
+        self, table: KeyTable, counts: Array, min_count: int, limit: int | None = None, rule: TrimRule | None = None
+    ) -> Vocabulary:
         """A copy with more counts, and with the keys that now reach `min_count` appended, up to `limit` in all.
 
         Rows never move. Equal counts keep their order of first appearance, so the result does not depend on spelling.
@@ -132,6 +138,9 @@ class Vocabulary:
         else:
             seen, total = table, counts
         is_eligible = total >= min_count
+        if rule is not None:
+            verdicts = np.array([rule(*each, min_count) for each in zip(seen.keys(), total.tolist(), strict=True)])
+            is_eligible = (is_eligible | (verdicts == RULE_KEEP)) & (verdicts != RULE_DISCARD)
         is_eligible[members] = False
         new = np.flatnonzero(is_eligible)
         new = new[np.argsort(-total[new], kind="stable")]

@@ -14,7 +14,7 @@ from cw2v.cli import make_parser
 NOTICE = "`python docs/reference.py` writes this page from the source."
 # The package's own modules call these on each other.
 INTERNAL = {
-    "Corpus": {"from_stream", "ids", "table", "counts", "mapped", "numbered", "fingerprint", "renamed"},
+    "Corpus": {"from_stream", "ids", "table", "counts", "mapped", "numbered", "fingerprint", "renamed", "is_plain"},
     "Vocabulary": {
         *("from_census", "check", "census", "total", "rows", "append", "counted", "rows_of", "respelt"),
         "frequencies",

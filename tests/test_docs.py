@@ -50,7 +50,7 @@ def files(write, tmp_path, monkeypatch):
     for name in ("events.parquet", "held_out.parquet"):
         events.to_parquet(name)
     events.set_axis(["user", "item", "rating"], axis=1).drop_duplicates(["user", "item"]).to_csv("ratings.csv")
-    for name in ("retail.csv.xz", "open.csv"):
+    for name in ("retail.csv.xz", "early.csv", "late.csv"):
         invoices = events.set_axis(["InvoiceNo", "StockCode", "InvoiceDate"], axis=1)
         invoices.assign(CustomerID=events.user, Description="a mug").to_csv(name, index=False)
     events.groupby("user").sku.agg(list).to_frame("basket").to_parquet("baskets.parquet")

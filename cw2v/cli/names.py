@@ -53,4 +53,5 @@ def read_names(wv: KeyedVectors, options: Namespace) -> dict[Key, str]:
     names.pop(None, None)
     if not names:
         raise TableError(f"{options.names} has none of the model's keys in its column {reader.label(columns[0])}")
+    reader.report({"ids": columns[0], "titles": columns[1]})
     return names

@@ -1,17 +1,21 @@
 """`cw2v recommend`."""
 
+import os
+import warnings
 from argparse import Namespace
 from typing import Any
 
 from cw2v._native.keytable import KeyTable
 from cw2v._util.arrays import Key
 from cw2v._util.extras import needs_extra
+from cw2v._util.files import Decoding
 from cw2v.cli.common import add_command, add_encoding, check_output, positive, print_json, print_table, say
 from cw2v.cli.names import add_names, read_names
-from cw2v.cli.tables import add_columns, layout, read_corpus
+from cw2v.cli.tables import add_columns, layout, read_corpus, text_files
 from cw2v.cli.vectors import listed_keys, load_model, typed_key
 from cw2v.formats.table_writer import NEIGHBOR_SUFFIXES, check_neighbors_path, records, write_ranked
 lazy from cw2v.corpus import Corpus
+lazy from cw2v.corpus.documents import file_lines
 lazy from cw2v.tables import Request
 
 COLUMNS = ("basket", "rank", "item", "score")
@@ -34,8 +38,11 @@ def register(commands: Any) -> None:
 
 
 def read_baskets(paths: list[str], options: Namespace) -> tuple[Corpus, list[Key]]:
-    """With the value of --group that each has, or else its number from 1."""
-    if options.group is None or options.item is None:
+    """With the value of --group that each has, or else the number of its line or row."""
+    if options.item is None:
+        lines = list(file_lines(text_files(paths), Decoding(options.encoding, options.unicode_errors)))
+        return Corpus(text.split() for _, text in lines if text.strip()), [key for key, text in lines if text.strip()]
+    if options.group is None:
         corpus = read_corpus(paths, options)
         return corpus, list(range(1, len(corpus) + 1))
     with needs_extra("tables"):
@@ -56,13 +63,21 @@ def recommend(options: Namespace) -> None:
         check_output(options.output, [*paths, *others])
     model = load_model(options, "r")
     wv, names = model.wv, read_names(model.wv, options)
-    exclude, among = (listed_keys(wv, path, options.encoding) for path in (options.exclude, options.among))
+    exclude = listed_keys(wv, options.exclude, options.encoding, may_be_none=True)
+    among = listed_keys(wv, options.among, options.encoding)
     baskets: Any = [[typed_key(wv, item) for item in options.items]]
     baskets, labels = read_baskets(paths, options) if paths else (baskets, [1])
     if not paths and (unknown := [item for item in baskets[0] if not wv.has_index_for(item)]):
+        if files := list(filter(os.path.isfile, unknown)):
+            raise ValueError(
+                f"{files[0]} is a file: name its columns with --group and --item, or give it after --baskets"
+            )
         popular = ", so these are the most popular items" if len(unknown) == len(baskets[0]) else ""
         say(f"the model does not know {', '.join(map(repr, unknown)):.200}{popular}")
-    found = model.recommend_batch(baskets, options.topn, exclude or (), among)
+    with warnings.catch_warnings(action="default" if paths else "ignore"):
+        found = model.recommend_batch(baskets, options.topn, exclude or (), among)
+    if paths and (cold := int((found[1][:, 0] <= 0).sum())):
+        say(f"{cold:,} of {len(labels):,} baskets had no known item to go by, and get the most popular")
     if options.output:
         write_ranked(options.output, COLUMNS, labels, *found, {"item": names} if names else {})
         return say(f"wrote the recommendations for {len(labels):,} baskets to {options.output}")

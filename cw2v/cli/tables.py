@@ -59,6 +59,10 @@ def corpus_source(paths: list[str], options: Namespace) -> Corpus | list[Path]:
     columns = {name: vars(options)[name] for name in COLUMNS}
     if any(column is not None for column in columns.values()):
         return Corpus.from_table(paths, **columns, skip_missing=options.skip_missing, **layout(options))
+    return text_files(paths)
+
+
+def text_files(paths: list[str]) -> list[Path]:
     files = find_files(paths)
     for path in filter(is_table_file, files):
         raise ValueError(f"{path} is a table: name its columns, with --text, or with --item and --group")

@@ -30,12 +30,12 @@ def typed_key(wv: KeyedVectors, text: str) -> Key:
     return text if (key := wv.key_for(text)) is None else key
 
 
-def listed_keys(wv: KeyedVectors, path: str | None, encoding: str) -> list[Key] | None:
+def listed_keys(wv: KeyedVectors, path: str | None, encoding: str, may_be_none: bool = False) -> list[Key] | None:
     if path is None:
         return None
     lines = [line for line in text_lines(path, encoding) if line.strip()]
     keys = [typed_key(wv, line if wv.has_index_for(line) else line.strip()) for line in lines]
-    if not keys:
+    if not keys and not may_be_none:
         raise ValueError(f"{path} lists no keys")
     return keys
 

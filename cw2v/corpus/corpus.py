@@ -60,6 +60,11 @@ class Corpus:
         return cls.__new__(cls)._adopt(writer.finish())
 
     @classmethod
+    def from_corpora(cls, corpora: Iterable[Corpus]) -> Self:
+        """The sentences of several, one after another."""
+        return cls.__new__(cls)._adopt(joined((part for each in corpora for part in each._each_part()), bounded=True))
+
+    @classmethod
     def from_files(
         cls,
         paths: PathLike | Iterable[PathLike],
@@ -176,6 +181,23 @@ class Corpus:
     def __iter__(self) -> Iterator[list[Key]]:
         return sentences_of(whole_sentences(self.ids, 1 << 16), self.table.keys())
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether its sentences are its `parts`, which a subclass that overrides `__iter__` cannot promise."""
+        return type(self).__iter__ is Corpus.__iter__
+
+    @cached_property
+    def _sentences(self) -> tuple[Array, list[Key]]:
+        """The position before each sentence and after the last, and the keys."""
+        return np.append(-1, np.flatnonzero(self.ids == BREAK)), self.table.keys()
+
+    def __getitem__(self, index: int | slice) -> list[Any]:
+        """A sentence, or a list of some."""
+        if isinstance(numbers := range(len(self))[index], range):
+            return [self[number] for number in numbers]
+        ends, keys = self._sentences
+        return [keys[id] for id in self.ids[ends[numbers] + 1 : ends[numbers + 1]].tolist()]
+
     def renamed(self, keys: list[Key]) -> Self:
         """A copy with these keys in place of those of `table`. Equal ones merge."""
         writer = StreamWriter()
@@ -210,7 +232,7 @@ def as_corpus(source: Any, decoding: Decoding = UTF8, workers: int | None = None
     """Encode anything that `Word2Vec` takes as a corpus. With `raw`, strings in a list are texts."""
     read_files = partial(Corpus.from_files, encoding=decoding.encoding, unicode_errors=decoding.errors, workers=workers)
     if isinstance(source, Corpus):
-        return source
+        return source if source.is_plain else Corpus(iter(source))
     if isinstance(source, str | os.PathLike):
         return read_files(source)
     if isinstance(source, np.ndarray) and source.ndim > 1:

@@ -58,6 +58,6 @@ class FastText(Word2Vec):
 
 def subwords_of(pretrained: Any) -> Subwords | None:
     """Ours, or those of gensim's FastTextKeyedVectors."""
-    if getattr(pretrained, "vectors_ngrams", None) is not None:
+    if not isinstance(pretrained, KeyedVectors) and getattr(pretrained, "vectors_ngrams", None) is not None:
         return Subwords(pretrained.min_n, pretrained.max_n, pretrained.bucket, pretrained.vectors_ngrams)
     return getattr(pretrained, "subwords", None)

@@ -1,5 +1,7 @@
 """A model's recommendations, in its own keys, and how often they find what held-out baskets had."""
 
+import warnings
+from collections.abc import Mapping
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -15,6 +17,7 @@ from cw2v.vectors.votes import Baskets, Votes
 
 WIDTH = 50  # The fewest candidates that an item's vectors choose.
 RECENT = 3  # Items from which the next is predicted.
+KEPT_VOTES = 8  # Sets of them, each for its own candidates.
 WATCHED = 512  # Values of the vectors, by which a change to them is noticed.
 
 
@@ -39,6 +42,17 @@ class RecommendationScore(NamedTuple):
     baskets: int
 
 
+class Test(NamedTuple):
+    given: Baskets
+    others: Baskets
+    """All of each basket's items but the hidden one."""
+    hidden: Array
+
+    def hit_rate(self, votes: Votes, topn: int) -> float:
+        found = votes.elect(self.given, topn, banned=self.others)[0]
+        return float(np.mean((found == self.hidden[:, None]).any(axis=1)))
+
+
 class Rows(dict[Key, int]):
     """Each key's row, or -1. As in training, 7 and "7" are the same."""
 
@@ -48,25 +62,30 @@ class Rows(dict[Key, int]):
     def __missing__(self, key: Key) -> int:
         wv = self._wv
         if (row := wv.key_to_index.get(key)) is None:
-            row = -1 if (known := wv.key_for(str(key))) is None else wv.get_index(known)
+            is_whole = isinstance(key, float | np.floating) and float(key).is_integer()  # As in a column with a gap.
+            row = -1 if (known := wv.key_for(str(int(key) if is_whole else key))) is None else wv.get_index(known)
         self[key] = row
         return row
 
     def listed(self, keys: Any) -> list[Key]:
         """One key, or any collection of them, as a list."""
+        if hasattr(keys, "columns"):
+            raise TypeError("expected keys, not a table: pass its column of ids")
         return keys if type(keys) is list else self._wv._several(keys)
 
     def known(self, keys: Any) -> Array:
-        rows = np.fromiter(map(self.__getitem__, self.listed(keys)), np.int32)
+        if (keys := self.listed(keys)) and isinstance(keys[0], list | set):
+            raise TypeError(f"expected keys, not {keys[0]!r:.60}: for several baskets, use recommend_batch")
+        rows = np.fromiter(map(self.__getitem__, keys), np.int32)
         return rows[rows >= 0]
 
 
 class Recommender:
-    """It keeps the votes that it has worked out, until the model or the candidates change."""
+    """It keeps the votes that it has worked out, until the model changes."""
 
     def __init__(self, state: State, has_outputs: bool) -> None:
         self._state, self._has_outputs = state, has_outputs
-        self._made_for: tuple[Any, ...] = ()
+        self._made: dict[tuple[Any, ...], Votes] = {}
 
     def _new_votes(self, companions: Companions, topn: int, among: Array | None = None) -> Votes:
         state = self._state
@@ -81,9 +100,12 @@ class Recommender:
         state, vectors = self._state, self._state.weights.inputs.array
         marks = vectors[:: 1 + len(vectors) // WATCHED, 0].tobytes(), len(vectors), len(state.history)
         wanted = *marks, max(WIDTH, 2 * topn), None if among is None else among.tobytes()
-        if (made := self._made_for)[:-1] != wanted:
-            made = self._made_for = *wanted, self._new_votes(state.companions, topn, among)
-        return made[-1]
+        if (votes := self._made.get(wanted)) is None:
+            valid = [(key, each) for key, each in self._made.items() if key[: len(marks)] == marks]
+            width = max(WIDTH, 2 * topn)
+            votes = valid[0][1].like(width, among) if valid else self._new_votes(state.companions, topn, among)
+            self._made = dict(valid[1 - KEPT_VOTES :]) | {wanted: votes}  # A new dict, since threads may be reading.
+        return votes
 
     def rows(self, baskets: Baskets, topn: int, exclude: Any, among: Any, lookup: Rows) -> tuple[Array, Array]:
         if topn < 1:
@@ -103,6 +125,9 @@ class Recommender:
     def many(self, baskets: Any, topn: int, exclude: Any, among: Any) -> tuple[Array, Array]:
         wv = self._state.wv
         rows, basket_of, count = flattened(baskets, lookup := Rows(wv))
+        if lookup and rows.max() < 0:
+            problem = f"no basket has a key that the model knows, such as {wv.index_to_key[0]!r}"
+            warnings.warn(f"{problem}, so all get the most popular; one has {next(iter(lookup))!r:.60}", stacklevel=3)
         found, scores = self.rows(
             Baskets.of(rows[rows >= 0], basket_of[rows >= 0], count), topn, exclude, among, lookup
         )
@@ -118,13 +143,7 @@ class Recommender:
         counts, nothing = state.wv.vocabulary.counts, Companions.empty()
 
         def hit_rates(votes: Votes) -> HitRates:
-            found = (votes.elect(given, min(topn, len(counts)), banned=rest)[0] for given, rest, _ in tests)
-            return HitRates(
-                *(
-                    float(np.mean((rows == test[2][:, None]).any(axis=1)))
-                    for rows, test in zip(found, tests, strict=True)
-                )
-            )
+            return HitRates(*(test.hit_rate(votes, min(topn, len(counts))) for test in tests))
 
         counted = None
         if trained_on is not None:
@@ -133,7 +152,7 @@ class Recommender:
             counted = hit_rates(Votes(None, counts, companions, 0))
         model, vectors = hit_rates(self._votes(topn, None)), hit_rates(self._new_votes(nothing, topn))
         popularity = hit_rates(Votes(None, counts, nothing, 0))
-        return RecommendationScore(model, vectors, popularity, counted, coverage, len(tests[0][2]))
+        return RecommendationScore(model, vectors, popularity, counted, coverage, len(tests[0].hidden))
 
 
 def rows_of(corpus: Corpus, lookup: Rows) -> Array:
@@ -143,9 +162,11 @@ def rows_of(corpus: Corpus, lookup: Rows) -> Array:
 
 def flattened(baskets: Any, lookup: Rows) -> tuple[Array, Array, int]:
     """Each item's row or -1, its basket's number, and the number of baskets."""
-    if isinstance(baskets, Corpus):
+    if isinstance(baskets, Corpus) and baskets.is_plain:
         is_end = baskets.ids == BREAK
         return rows_of(baskets, lookup), np.cumsum(is_end) - is_end, len(baskets)
+    if isinstance(baskets, Mapping):
+        raise TypeError("the baskets are a mapping: pass its values")
     if isinstance(baskets, str | bytes) or hasattr(baskets, "columns"):
         raise TypeError("baskets are lists of keys: read a file or a table with Corpus.from_files or Corpus.from_table")
     listed = baskets.tolist() if isinstance(baskets, np.ndarray) else baskets
@@ -154,8 +175,8 @@ def flattened(baskets: Any, lookup: Rows) -> tuple[Array, Array, int]:
     return rows, np.repeat(np.arange(len(lists)), list(map(len, lists))), len(lists)
 
 
-def hidden_items(corpus: Corpus, lookup: Rows, seed: int) -> tuple[list[tuple[Baskets, Baskets, Array]], float]:
-    """For each of the two tests: the given items, the basket's items other than the hidden one, and that one."""
+def hidden_items(corpus: Corpus, lookup: Rows, seed: int) -> tuple[list[Test], float]:
+    """The test of the rest of a basket, that of the next item, and their coverage."""
     rows, basket_of, count = flattened(corpus, lookup)
     firsts = np.sort(np.unique(basket_of * (len(corpus.table) + 1) + corpus.ids + 1, return_index=True)[1])
     firsts = firsts[corpus.ids[firsts] != BREAK]  # An item that comes again counts once.
@@ -171,6 +192,6 @@ def hidden_items(corpus: Corpus, lookup: Rows, seed: int) -> tuple[list[tuple[Ba
     def only(mask: Array) -> Baskets:
         return Baskets.of(rows[mask], basket_of[mask], len(sizes))
 
-    rest = only(~is_drawn), only(~is_drawn), rows[is_drawn]
-    last = only((from_end > 0) & (from_end <= RECENT)), only(from_end > 0), rows[from_end == 0]
-    return [rest, last], len(sizes) / possible
+    rest = Test(only(~is_drawn), only(~is_drawn), rows[is_drawn])
+    last = Test(only((from_end > 0) & (from_end <= RECENT)), only(from_end > 0), rows[from_end == 0])
+    return [rest, last], len(sizes) / int(possible)

@@ -24,7 +24,8 @@ def opposite_sides(nodes: list[Key], links: Any) -> tuple[Array, Array] | None:
     """For a two-sided graph: each node's side, and the side to which it links."""
     if names := sides(nodes):
         side = np.array([node.partition(":")[0] == min(names) for node in nodes])
-        return side, ~side
+        if (side[links.indices] != np.repeat(side, np.diff(links.indptr))).all():  # Not just doi: beside arxiv:.
+            return side, ~side
     count = len(nodes)
     if links.nnz <= 2 * count:  # Such as a tree, whose lack of odd cycles shows nothing.
         return None

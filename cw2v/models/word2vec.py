@@ -2,91 +2,39 @@
 
 import math
 import os
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
 
-from cw2v._native.encode import has_neighbours, longest_sentence
 from cw2v._util.arrays import Array, Key, PathLike
-from cw2v._util.files import Decoding, find_files
+from cw2v._util.files import UTF8, Decoding, find_files
 from cw2v._util.overlap import named_paths
 from cw2v.config import Config, Word2VecConfig
 from cw2v.corpus import CorpusLike
-from cw2v.corpus.parts import Part, count_keys
 from cw2v.distributed.ranks import group_of
-from cw2v.distributed.shards import Shard, read_shard
-from cw2v.errors import CorpusError
+from cw2v.distributed.shards import read_shard
+from cw2v.errors import CorpusError, NothingToLearnError
 from cw2v.models import defaults
 from cw2v.models.base import Call, Dataset, Model, Options
+from cw2v.models.datasets import Counts, Sentences
 from cw2v.preparation import prepared, text_steps
 from cw2v.preparation.phrases import Phrases
 from cw2v.preparation.words import Tokenize
 from cw2v.training.batches import Batches
-from cw2v.training.evidence import Evidence, extended
+from cw2v.training.evidence import Evidence
 from cw2v.training.run import logger
 from cw2v.training.state import State
 from cw2v.vectors.companions import MOST_TOKENS, REACH, UNORDERED_REACH, Companions
 from cw2v.vectors.keyed_vectors import KeyedVectors
 from cw2v.vectors.search import top_rows
-from cw2v.vocabulary import Vocabulary
+from cw2v.vocabulary import TrimRule, Vocabulary
 lazy from cw2v.training.trial import choose_epochs
 
-LARGEST_BASKET = 100_000
 COMMONEST_ITEM = 0.02  # Of the tokens. All prose has a commoner word, so a corpus without one is taken for items.
-
-
-@dataclass
-class Sentences:
-    """A corpus as a `Dataset`."""
-
-    shard: Shard
-    config: Word2VecConfig
-    named_paths: list[PathLike]
-    is_events: bool
-    _amounts: tuple[Vocabulary, Array] | None = None
-
-    def __post_init__(self) -> None:
-        self.steps, (sentences, tokens) = self.shard.corpus.steps, self.shard.totals()
-        self.numbers = {"corpus_count": sentences, "corpus_total_words": tokens}
-
-    def count(self, known: Vocabulary, is_new: bool) -> Vocabulary:
-        if not is_new and known.counts.any():
-            return known
-        if not (tokens := self.numbers["corpus_total_words"]):
-            raise CorpusError("the corpus is empty: it has no tokens")
-        min_count, limit = max(self.config.min_count, 1), self.config.max_final_vocab
-        table, counts = count_keys(self.shard.corpus.parts, self.shard.holders, min_count, limit, known.census().table)
-        vocabulary = known.counted(table, counts, min_count, limit)
-        if len(vocabulary) < 2:
-            raise CorpusError(why_too_few(vocabulary, tokens, self.config.min_count))
-        if not known.total:
-            self._amounts = vocabulary, vocabulary.counts
-        return vocabulary
-
-    def amounts(self, vocabulary: Vocabulary) -> Array:
-        if not self._amounts or self._amounts[0] is not vocabulary:
-            counts = np.zeros(len(vocabulary) + 1, dtype=np.int64)  # The last is for tokens without a row.
-            for table, in_part in map(Part.opened, self.shard.corpus.parts):
-                counts[vocabulary.rows_of(table)] += in_part
-            self._amounts = vocabulary, np.sum(self.shard.holders.gather(counts[:-1]), axis=0)
-        return extended(self._amounts[1], len(vocabulary))
-
-    def batches(self, vocabulary: Vocabulary) -> Batches:
-        corpus = self.shard.corpus
-        ids, rows = corpus.numbered(vocabulary.rows_of, len(vocabulary))
-        if not any(self.shard.holders.gather(has_neighbours(ids, rows))):
-            raise CorpusError(f"there is nothing to learn: {why_no_neighbours(ids, len(rows))}")
-        if self.config.window == "all" and (longest := longest_sentence(ids)) > LARGEST_BASKET:
-            raise CorpusError(
-                f"window='all' trains every pair in a sentence, so the limit is {LARGEST_BASKET:,} tokens, "
-                f"but one has {longest:,}: split or drop it, or give a number"
-            )
-        ours = self.shard.to_train(ids)
-        tokens = corpus.total_tokens * len(ours) // max(1, len(ids))
-        return Batches(ours, rows, self.amounts(vocabulary), tokens, corpus.fingerprint)
 
 
 class Word2Vec(Model):
@@ -100,7 +48,8 @@ class Word2Vec(Model):
     The settings are those of `cw2v.config.Word2VecConfig`, with gensim's names, such as `vector_size` and `sg`.
     `tokenize`, `lowercase` and `phrases` prepare raw text, and then apply to updates and queries as well.
     `pretrained`, a `KeyedVectors` or a file of vectors, gives the first keys and vectors; `freeze` lists
-    those that must stay as they are.
+    those that must stay as they are. `trim_rule(token, count, min_count)` gives 1 to drop a token, 2 to keep it, or 0 to
+    go by `min_count`. It holds for later data too, but is not saved.
 
     >>> pets = [[pet, verb] for pet in ("cat", "dog") for verb in ("eats", "sleeps")]
     >>> cars = [[car, verb] for car in ("van", "bus") for verb in ("brakes", "stalls")]
@@ -111,6 +60,7 @@ class Word2Vec(Model):
 
     config_type = Word2VecConfig
     config: Word2VecConfig
+    _trim_rule: TrimRule | None = None
     _counted: tuple[list[object], Any] | None = None  # What `build_vocab` read, for `train`, with its `identity`.
 
     def __init__(
@@ -122,9 +72,11 @@ class Word2Vec(Model):
         unicode_errors: str = "strict",
         pretrained: KeyedVectors | PathLike | None = None,
         freeze: Iterable[Key] = (),
+        trim_rule: TrimRule | None = None,
         comm: Any = None,
         **settings: Any,
     ) -> None:
+        self._trim_rule = trim_rule
         with group_of(comm).together():
             path = pretrained
             if isinstance(pretrained, str | os.PathLike):
@@ -149,7 +101,7 @@ class Word2Vec(Model):
             self._state.evidence = Evidence(given=np.array(pretrained.counts, dtype=np.int64))
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"_counted": None}
+        return super().__getstate__() | {"_counted": None, "_trim_rule": None}
 
     @property
     def corpus_count(self) -> int:
@@ -160,6 +112,26 @@ class Word2Vec(Model):
     def corpus_total_words(self) -> int:
         """The number of tokens in the corpus that was counted last."""
         return self._state.numbers.get("corpus_total_words", 0)
+
+    @property
+    def syn1neg(self) -> Array:
+        """The output rows of negative sampling."""
+        return self._layer("output_weights", self.negative)
+
+    @property
+    def syn1(self) -> Array:
+        """A copy of the rows of the tree's inner nodes, and a last one of zeros, as gensim has it."""
+        return np.array(self._layer("node_weights", self.hs))
+
+    def _layer(self, name: str, is_used: int) -> Array:
+        if not (is_used and self._state.is_counted):
+            raise AttributeError(name)
+        rows = self._state.weights.unpadded().get(name, self.wv.vectors[:0])
+        return rows if len(rows) == len(self.wv) else np.pad(rows, [(0, len(self.wv) - len(rows)), (0, 0)])
+
+    def init_sims(self, replace: bool = False) -> None:
+        """`wv.init_sims`."""
+        self.wv.init_sims(replace)
 
     def _rule(self, config: Config) -> defaults.TextRule:
         return defaults.SKIP_GRAM if config.sg else defaults.CBOW
@@ -203,9 +175,11 @@ class Word2Vec(Model):
                 batches = replace(self._counted[1], config=self.config).batches(self.vocabulary)
                 state.numbers |= self._tried(batches, self.vocabulary, state.numbers, self.config)
 
-    def _read(self, data: Any, decoding: Decoding, state: State, is_first_run: bool) -> Sentences:
+    def _read(self, data: Any, decoding: Decoding, state: State, is_first_run: bool) -> Dataset:
         """The settings prepare the first corpus. From then on `wv.steps` does, which has recorded them."""
         wv, config = state.wv, self.config
+        if isinstance(data, Counts):
+            return data
         if isinstance(data, Sentences):
             return replace(data, config=config)
         steps = [] if state.is_counted else text_steps(self.tokenize, self.lowercase)
@@ -218,7 +192,7 @@ class Word2Vec(Model):
                 raise CorpusError("phrases are found in the whole corpus: give every rank the same one")
             phrases = Phrases(shard.corpus, max(config.min_count, 1), config.phrase_threshold, passes=config.phrases)
             shard.corpus = phrases[shard.corpus]
-        return Sentences(shard, config, named_paths(data), is_events)
+        return Sentences(shard, config, named_paths(data), is_events, self._trim_rule)
 
     def build_vocab(
         self,
@@ -228,6 +202,7 @@ class Word2Vec(Model):
         *,
         encoding: str = "utf-8",
         unicode_errors: str = "strict",
+        trim_rule: TrimRule | None = None,
         progress_per: int | None = None,
     ) -> None:
         """Read and count a corpus, and give its keys random vectors. `update` adds to the present keys.
@@ -235,10 +210,20 @@ class Word2Vec(Model):
         `progress_per` is accepted from gensim, and has no effect.
         """
         data = one_of(corpus_iterable, corpus_file)
+        self._trim_rule = trim_rule or self._trim_rule
         with self._group.together():
             self._counted = identity(data), self._count(data, Decoding(encoding, unicode_errors), update)
             if self._group.size > 1:
                 self._settle()
+
+    def build_vocab_from_freq(
+        self, word_freq: Mapping[Key, int], *, corpus_count: int | None = None, update: bool = False
+    ) -> None:
+        """`build_vocab`, from each token's count in place of the corpus."""
+        if self.tokenize or self.lowercase or self.phrases:
+            raise ValueError("counts cannot be tokenized, lower-cased or joined into phrases: use build_vocab")
+        self._count(Counts(word_freq, corpus_count or 0, self.config), UTF8, update)
+        self._counted = None
 
     def train(
         self,
@@ -270,13 +255,24 @@ class Word2Vec(Model):
             is_counted = counted is not None and (data is None or identity(data) == mark != [])
             if (source := counted if all(self._group.gather(is_counted)) else data) is None:
                 raise CorpusError("there is nothing to train on: pass a corpus")
-            return self._fit(source, Call(epochs, start_alpha, end_alpha, Decoding(encoding, unicode_errors)), options)
+            is_batch = source is not counted and self._state.is_counted and self._group.size == 1
+            try:
+                return self._fit(
+                    source, Call(epochs, start_alpha, end_alpha, Decoding(encoding, unicode_errors)), options
+                )
+            except NothingToLearnError as error:
+                if not (is_batch and error.tokens):
+                    raise
+                warnings.warn(str(error), stacklevel=2)  # One batch of a stream must not end it.
+                return 0, error.tokens
 
-    def predict_output_word(self, context_words_list: Iterable[Key], topn: int = 10) -> list[tuple[Key, float]]:
-        """The likeliest centre words for a context, by a softmax over the output layer's scores."""
+    def predict_output_word(self, context_words_list: Iterable[Key], topn: int = 10) -> list[tuple[Key, float]] | None:
+        """The likeliest centre words for a context, by a softmax over the output layer. None if no word is known."""
         if (weights := self._state.weights.unpadded().get("output_weights")) is None:
             raise ValueError("predict_output_word needs a model that was trained with negative above 0")
-        context = self.wv[self.wv._known(context_words_list)]
+        if not (known := self.wv._known(context_words_list, may_be_none=True)):
+            return None
+        context = self.wv[known]
         scores = weights @ (context.mean(axis=0) if self.cbow_mean else context.sum(axis=0))
         odds = np.exp(scores - scores.max())
         odds /= odds.sum()
@@ -300,23 +296,3 @@ def identity(source: object) -> list[object]:
     if isinstance(source, str | os.PathLike):
         return [(path.resolve(), path.stat().st_size, path.stat().st_mtime_ns) for path in find_files([source])]
     return [source] if isinstance(source, Iterator) else []
-
-
-def why_too_few(vocabulary: Vocabulary, tokens: int, min_count: int) -> str:
-    seen = vocabulary.census().table
-    distinct = f"{len(seen):,}" if vocabulary.total >= tokens else "very many"
-    if distinct == "1":
-        return f"the corpus has only one word, {seen.keys()[0]!r}; training needs two"
-    enough = f"only one word, {vocabulary.keys[0]!r}," if len(vocabulary) else "no word"
-    return (
-        f"{enough} of {distinct} occurs min_count={min_count} times, "
-        "and training needs two: lower min_count, or use more text"
-    )
-
-
-def why_no_neighbours(ids: Array, distinct: int) -> str:
-    if not distinct:
-        return "the corpus is empty (a generator can be read only once)"
-    if has_neighbours(ids, np.zeros(distinct, dtype=np.int32)):
-        return "no sentence has two tokens that are in the vocabulary; lower min_count, or add them with update"
-    return "every sentence has only one token; put a whole sentence on each line, with spaces between tokens"

@@ -1,7 +1,8 @@
 """One pass of phrases: finding them, and joining them."""
 
-from collections.abc import Container
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Container
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,9 +12,50 @@ from cw2v._native.constants import BREAK
 from cw2v._native.keytable import KeyTable
 from cw2v._native.phrasing import Matcher, count_candidates
 from cw2v._util.arrays import Array, Key
-from cw2v.config import PhraseConfig
 from cw2v.corpus import Corpus
 from cw2v.corpus.stream import StreamWriter, whole_sentences
+
+type Scorer = Callable[..., float]
+
+
+class Pairs:
+    """The pairs of words that occur `min_count` times, with nothing but connector words between them."""
+
+    def __init__(self, corpus: Corpus, connector_words: list[Key], min_count: int) -> None:
+        connectors, self._corpus, words = KeyTable(), corpus, len(corpus.counts)
+        connectors.add_keys(connector_words)
+        self.is_word = (connectors.ids_of(corpus.table) < 0) & (corpus.counts > 0)
+        found, pairs, tails = count_candidates(corpus.ids, corpus.counts, (~self.is_word).view(np.int8), min_count)
+        self._first, self._tail, self.counts = found.T
+        self.distinct = pairs + np.count_nonzero(self.is_word)
+        """Words and pairs, however rare."""
+        packed, offsets = tails.packed()
+        # With each word as a tail of its own, tail t is tail_ids[ends[t]:ends[t + 1]].
+        self._tail_ids: Array = np.append(np.arange(words), packed.view(np.int32))
+        self._ends = np.append(np.arange(words), words + offsets // 4)
+
+    def end_counts(self) -> tuple[Array, Array]:
+        """Those of each pair's first word and last."""
+        return self._corpus.counts[self._first], self._corpus.counts[self._tail_ids[self._ends[self._tail + 1] - 1]]
+
+    def words(self, pairs: Array | slice) -> list[list[Key]]:
+        keys, tails = np.fromiter(self._corpus.table.keys(), dtype=object), self._tail[pairs]
+        columns, tail_words = (
+            (keys[self._first[pairs]], self._ends[tails], self._ends[tails + 1]),
+            keys[self._tail_ids].tolist(),
+        )
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        return [[word, *tail_words[start:stop]] for word, start, stop in rows]
+
+
+def counts_by_name(corpus: Corpus, connector_words: list[Key], delimiter: str) -> dict[str, int]:
+    pairs = Pairs(corpus, connector_words, 1)
+    words = np.flatnonzero(pairs.is_word)
+    counts = dict(zip(corpus.table.keys(words), corpus.counts[words].tolist(), strict=True))
+    for pair, count in zip(pairs.words(slice(None)), pairs.counts.tolist(), strict=True):
+        name = delimiter.join(map(str, pair))
+        counts[name] = counts.get(name, 0) + count
+    return counts
 
 
 @dataclass
@@ -31,30 +73,37 @@ class PhraseTable:
         _ = self._numbers  # Fails for a word that cannot be a key.
 
     @classmethod
-    def learn(cls, corpus: Corpus, config: PhraseConfig, connector_words: list[Key], delimiter: str) -> PhraseTable:
-        connectors = KeyTable()
-        connectors.add_keys(connector_words)
-        is_connector, counts = connectors.ids_of(corpus.table) >= 0, corpus.counts
-        found, candidates, tails = count_candidates(corpus.ids, counts, is_connector.view(np.int8), config.min_count)
-        packed, offsets = tails.packed()
-        # With each word as a tail of its own, tail t is tail_ids[ends[t]:ends[t + 1]].
-        tail_ids: Array = np.append(np.arange(len(counts)), packed.view(np.int32))
-        ends = np.append(np.arange(len(counts)), len(counts) + offsets // 4)
-        first, tail, together = found.T
-        apart = counts[first].astype(float) * counts[tail_ids[ends[tail + 1] - 1]]
-        if config.scoring == "npmi":
-            share = together / corpus.total_tokens
-            scores = np.log(share * corpus.total_tokens**2 / apart) / -np.log(share)
+    def learn(
+        cls,
+        corpus: Corpus,
+        min_count: int,
+        threshold: float,
+        scoring: str | Scorer,
+        connectors: list[Key],
+        delimiter: str,
+    ) -> PhraseTable:
+        pairs = Pairs(corpus, connectors, 1 if callable(scoring) else min_count)
+        first, last = pairs.end_counts()
+        if callable(scoring):
+            whole = {"len_vocab": pairs.distinct, "min_count": min_count, "corpus_word_count": corpus.total_tokens}
+            counts = zip(first.tolist(), last.tolist(), pairs.counts.tolist(), strict=True)
+            scores = np.array([scoring(worda_count=a, wordb_count=b, bigram_count=ab, **whole) for a, b, ab in counts])
+        elif scoring == "npmi":
+            share = pairs.counts / corpus.total_tokens
+            scores = np.log(share * corpus.total_tokens**2 / (first.astype(float) * last)) / -np.log(share)
         else:
-            scores = (together - config.min_count) / apart * (candidates + np.count_nonzero(counts[~is_connector]))
-        best = np.flatnonzero(scores > config.threshold)
+            scores = (pairs.counts - min_count) / (first.astype(float) * last) * pairs.distinct
+        best = np.flatnonzero(scores > threshold)
         best = best[np.argsort(-scores[best], kind="stable")]
-        keys = np.fromiter(corpus.table.keys(), dtype=object)
-        tail_words = keys[tail_ids].tolist()
-        columns = keys[first[best]], ends[tail[best]], ends[tail[best] + 1], together[best], scores[best]
-        rows = zip(*(column.tolist() for column in columns), strict=True)
-        phrases = [[[word, *tail_words[start:stop]], count, score] for word, start, stop, count, score in rows]
-        return cls(phrases, connector_words, delimiter)
+        rows = zip(pairs.words(best), pairs.counts[best].tolist(), scores[best].tolist(), strict=True)
+        return cls(list(map(list, rows)), connectors, delimiter)
+
+    def above(self, threshold: float, old: float | None) -> PhraseTable:
+        """With only the phrases that score above a threshold, which must not be below the `old` one."""
+        lowest = min((score for _, _, score in self.phrases), default=math.inf) if old is None else old
+        if threshold < lowest:
+            raise ValueError(f"saved phrases have none that score under {lowest:g}: learn them again from the corpus")
+        return replace(self, phrases=[phrase for phrase in self.phrases if phrase[2] > threshold])
 
     @cached_property
     def names(self) -> list[str]:

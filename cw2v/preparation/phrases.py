@@ -2,8 +2,11 @@
 
 import os
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import chain, islice
 from typing import Any, NamedTuple, Self
+
+import numpy as np
 
 from cw2v._util.arrays import Key, PathLike
 from cw2v.config import PhraseConfig
@@ -11,7 +14,7 @@ from cw2v.corpus import Corpus, CorpusLike, as_corpus
 from cw2v.errors import CorpusError, FormatError
 from cw2v.formats.model_file import reading_model_file, write_model_file
 from cw2v.preparation import pack_steps, prepared, prepared_tokens, unpack_steps
-from cw2v.preparation.phrase_table import PhraseTable
+from cw2v.preparation.phrase_table import PhraseTable, Scorer, counts_by_name
 
 ENGLISH_CONNECTOR_WORDS = frozenset(
     ["a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "or", "the", "to", "with", "without"]
@@ -24,40 +27,10 @@ class Phrase(NamedTuple):
     score: float
 
 
-class Phrases:
-    """Learns the phrases of a corpus, and joins them in any other.
+class Joiner:
+    """Joins phrases, a pass after another."""
 
-    A pair is a phrase if its score is above `threshold`. With `scoring="default"` that is
-    (together - min_count) / (first * second) * (distinct words and pairs); with "npmi" it runs from -1 to 1.
-    `connector_words` may stand inside a phrase. Each further pass can join the last one's phrases.
-
-    >>> text = [["i", "love", "new", "york"], ["new", "york", "is", "big"], ["is", "love", "big"]]
-    >>> phrases = Phrases(text, min_count=1, threshold=1)
-    >>> phrases[["a", "new", "york", "minute"]]
-    ['a', 'new_york', 'minute']
-    """
-
-    def __init__(
-        self,
-        sentences: CorpusLike,
-        min_count: int = PhraseConfig.min_count,
-        threshold: float = PhraseConfig.threshold,
-        scoring: str = PhraseConfig.scoring,
-        connector_words: Iterable[str] = (),
-        *,
-        passes: int = PhraseConfig.passes,
-        delimiter: str = "_",
-    ) -> None:
-        config = PhraseConfig(min_count, threshold, scoring, passes)
-        if isinstance(connector_words, str) or not isinstance(delimiter, str):
-            raise TypeError("connector_words is a collection of words, and delimiter a str")
-        corpus, connectors = as_corpus(sentences), sorted(set(connector_words))
-        if not corpus.total_tokens:
-            raise CorpusError("the corpus is empty: it has no tokens")
-        self.tables = [PhraseTable.learn(corpus, config, connectors, delimiter)]
-        while len(self.tables) < config.passes:
-            corpus = self.tables[-1].on_corpus(corpus)
-            self.tables.append(PhraseTable.learn(corpus, config, connectors, delimiter))
+    tables: list[PhraseTable]
 
     def __getitem__(self, text: Any) -> Any:
         """A list of tokens for one sentence, or a `Corpus` for a corpus."""
@@ -81,9 +54,19 @@ class Phrases:
         """{phrase: score}, best first."""
         return {phrase.text: phrase.score for phrase in self.ranked()}
 
-    def freeze(self) -> Self:
-        """This object, which already holds nothing but its phrases."""
-        return self
+    @property
+    def phrasegrams(self) -> dict[str, float]:
+        """`export_phrases()`."""
+        return self.export_phrases()
+
+    def find_phrases(self, sentences: CorpusLike) -> dict[str, float]:
+        """{phrase: score} for those that occur in a corpus."""
+        joined, scores = prepared(as_corpus(sentences), self.tables), self.export_phrases()
+        return {key: scores[key] for key in joined.table.keys(np.flatnonzero(joined.counts)) if key in scores}
+
+    def freeze(self) -> FrozenPhrases:
+        """The present phrases alone."""
+        return FrozenPhrases(self)
 
     def save(self, path: PathLike) -> None:
         """Write the phrases to a model file."""
@@ -101,4 +84,116 @@ class Phrases:
         return phrases
 
     def __repr__(self) -> str:
-        return f"<Phrases: {sum(len(table.phrases) for table in self.tables):,} phrases>"
+        return f"<{type(self).__name__}: {sum(len(table.phrases) for table in self.tables):,} phrases>"
+
+
+class FrozenPhrases(Joiner):
+    """The phrases that a `Phrases` has now, without its corpus. `Phraser` is its older name."""
+
+    def __init__(self, phrases_model: Joiner) -> None:
+        self.tables = list(phrases_model.tables)
+
+
+Phraser = FrozenPhrases
+
+
+class Phrases(Joiner):
+    """Learns the phrases of a corpus, and joins them in any other.
+
+    A pair is a phrase if its score is above `threshold`. With `scoring="default"` that is
+    (together - min_count) / (first * second) * (distinct words and pairs); with "npmi" it runs from -1 to 1.
+    `connector_words` may stand inside a phrase. Each further pass can join the last one's phrases.
+    `scoring` may also be a function with gensim's arguments. `max_vocab_size` and `progress_per` have no effect.
+
+    It keeps its corpus, so that `add_vocab` and a new `threshold`, `min_count` or `scoring` take effect. A saved or
+    pickled one has only its phrases, as `freeze()` has.
+
+    >>> text = [["i", "love", "new", "york"], ["new", "york", "is", "big"], ["is", "love", "big"]]
+    >>> phrases = Phrases(text, min_count=1, threshold=1)
+    >>> phrases[["a", "new", "york", "minute"]]
+    ['a', 'new_york', 'minute']
+    """
+
+    _corpora: list[Corpus] | None = None
+    threshold: Any = None
+
+    def __init__(
+        self,
+        sentences: CorpusLike | None = None,
+        min_count: int = PhraseConfig.min_count,
+        threshold: float = PhraseConfig.threshold,
+        scoring: str | Scorer = PhraseConfig.scoring,
+        connector_words: Iterable[str] = (),
+        *,
+        passes: int = PhraseConfig.passes,
+        delimiter: str = "_",
+        max_vocab_size: int | None = None,
+        progress_per: int | None = None,
+    ) -> None:
+        if isinstance(connector_words, str) or not isinstance(delimiter, str):
+            raise TypeError("connector_words is a collection of words, and delimiter a str")
+        vars(self).update(min_count=min_count, threshold=threshold, scoring=scoring, passes=passes, delimiter=delimiter)
+        vars(self).update(connector_words=frozenset(connector_words), _corpora=[])
+        self._config()
+        if sentences is not None:
+            self.add_vocab(sentences)
+            if not self.corpus_word_count:
+                raise CorpusError("the corpus is empty: it has no tokens")
+
+    def _config(self, **changes: Any) -> PhraseConfig:
+        settings = {name: getattr(self, name) for name in PhraseConfig.rules()} | changes
+        if callable(settings["scoring"]):  # Its scores may have any range.
+            return PhraseConfig(settings["min_count"], passes=settings["passes"])
+        return PhraseConfig(**settings)
+
+    def _corpus(self) -> Corpus:
+        if self._corpora is None:
+            raise ValueError("saved phrases have no counts: learn them again from the corpus")
+        if len(self._corpora) != 1:
+            self._corpora = [Corpus.from_corpora(self._corpora)]
+        return self._corpora[0]
+
+    @cached_property
+    def tables(self) -> list[PhraseTable]:  # type: ignore[override]
+        corpus, tables, settings = self._corpus(), list[PhraseTable](), vars(self)
+        scoring = settings["min_count"], self.threshold, settings["scoring"]
+        for _ in range(settings["passes"]):
+            corpus = tables[-1].on_corpus(corpus) if tables else corpus
+            tables.append(
+                PhraseTable.learn(corpus, *scoring, sorted(settings["connector_words"]), settings["delimiter"])
+            )
+        return tables
+
+    def add_vocab(self, sentences: CorpusLike) -> None:
+        """Count more text. The phrases are found anew when they are next used."""
+        if self._corpora is None:
+            self._corpus()
+        vars(self)["_corpora"].append(as_corpus(sentences))
+        self._forget()
+
+    @property
+    def corpus_word_count(self) -> int:
+        """The tokens that have been counted."""
+        return self._corpus().total_tokens
+
+    @cached_property
+    def vocab(self) -> dict[str, int]:
+        """The count of every word but the connector words, and of every pair, joined as a phrase would be."""
+        return counts_by_name(self._corpus(), sorted(vars(self)["connector_words"]), vars(self)["delimiter"])
+
+    def _forget(self) -> None:
+        for name in ("tables", "vocab"):
+            vars(self).pop(name, None)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "threshold" and self._corpora is None:
+            self.tables = [table.above(value, self.threshold) for table in self.tables]
+        elif name in (*PhraseConfig.rules(), "connector_words", "delimiter"):
+            self._corpus()
+            self._config(**{name: value} if name in PhraseConfig.rules() else {})
+            self._forget()
+        super().__setattr__(name, value)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = vars(self) | {"tables": self.tables, "_corpora": None}
+        return {name: value for name, value in state.items() if name != "vocab" and not callable(value)}

@@ -1,5 +1,6 @@
 """Tokenizing and lower-casing. On a corpus, each works once on every distinct token, not on every occurrence."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,6 +15,20 @@ from cw2v._native.words import separate_words
 from cw2v._util.arrays import Array, Key, row_blocks
 from cw2v.corpus import Corpus
 from cw2v.corpus.stream import StreamWriter
+
+LETTERS = re.compile(r"[^\W\d]+")
+
+
+def simple_preprocess(doc: str | bytes, deacc: bool = False, min_len: int = 2, max_len: int = 15) -> list[str]:
+    """The runs of letters in a text, in lower case, as gensim's function of this name finds them.
+
+    `deacc` drops accents. `tokenize` is better for most text: it keeps numbers, and the vowel signs of Indic scripts.
+    """
+    text = (doc.decode(errors="ignore") if isinstance(doc, bytes) else doc).lower()
+    if deacc:
+        letters = (each for each in unicodedata.normalize("NFD", text) if unicodedata.category(each) != "Mn")
+        text = unicodedata.normalize("NFC", "".join(letters))
+    return [word for word in LETTERS.findall(text) if min_len <= len(word) <= max_len and word[0] != "_"]
 
 
 def separated(lines: Iterable[str]) -> bytes:

@@ -1,22 +1,25 @@
 """A set of vectors. Each method is a few lines over `search`, `formats`, `evaluation` or `plots`."""
 
 import dataclasses
+import math
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from numbers import Real
+from pathlib import Path
 from typing import Any, Self, Unpack
 
 import numpy as np
 
 from cw2v._util.arrays import Array, Key, PathLike, first_bad_row, row_blocks
+from cw2v._util.files import Decoding
 from cw2v.errors import UnknownKeyError
 from cw2v.formats.model_file import is_model_file, reading_model_file, write_model_file
 from cw2v.preparation import Step, prepared, prepared_tokens
 from cw2v.vectors import search, storage
 from cw2v.vectors.matrix import Matrix
 from cw2v.vectors.search import unit
-from cw2v.vectors.subwords import Subwords
+from cw2v.vectors.subwords import Subwords, spelt
 from cw2v.vocabulary import UnknownKey, Vocabulary
 lazy from cw2v.corpus import Corpus, CorpusLike, as_corpus
 lazy from cw2v.evaluation.analogies import AnalogyScore, evaluate_analogies
@@ -28,10 +31,10 @@ lazy from cw2v.evaluation.word_pairs import PairScore, evaluate_pairs
 lazy from cw2v.formats.facebook import is_facebook_file
 lazy from cw2v.formats.table_writer import NEIGHBOR_COLUMNS, check_neighbors_path, write_ranked, write_vectors
 lazy from cw2v.formats.word2vec_reader import read_word2vec
-lazy from cw2v.formats.word2vec_writer import write_projector, write_word2vec
+lazy from cw2v.formats.word2vec_writer import spell_keys, write_projector, write_word2vec
 lazy from cw2v.plots import check_plot_path, draw
 lazy from cw2v.tables import Column, Layout, Request
-lazy from cw2v.vectors import clusters, facebook
+lazy from cw2v.vectors import clusters, facebook, for_gensim
 lazy from cw2v.vectors.alignment import best_rotation
 lazy from cw2v.vectors.maps import vector_map
 lazy from cw2v.vectors.texts import embed
@@ -58,7 +61,10 @@ class KeyedVectors:
     subwords: Subwords | None = None
     """The rows of character n-grams, if there are any. Unknown words then have vectors too."""
 
-    def __init__(self, vector_size: int) -> None:
+    def __init__(self, vector_size: int, count: int = 0, dtype: Any = np.float32) -> None:
+        """`count` is accepted from gensim: the set starts empty, and grows as keys are added."""
+        if np.dtype(dtype) != np.float32:
+            raise ValueError(f"vectors are always float32, not {np.dtype(dtype)}")
         self.vocabulary = Vocabulary()
         """The keys, with any counts."""
         self.steps: tuple[Step, ...] = ()
@@ -118,6 +124,11 @@ class KeyedVectors:
     def counts(self) -> Array | None:
         """How often each key occurred in training, if that is known."""
         return None if self.vocabulary.known_counts is None else self.vocabulary.counts
+
+    @property
+    def expandos(self) -> dict[str, Array]:
+        """gensim's attributes of the keys, of which there is only "count"."""
+        return {} if (counts := self.counts) is None else {"count": counts}
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy or a pickle is apart from any model: it has its own holder of the matrix, and no rare tokens."""
@@ -227,6 +238,23 @@ class KeyedVectors:
             normed[block] = unit(self.vectors[block])
         return normed
 
+    @property
+    def norms(self) -> Array:
+        """The length of each vector, worked out afresh."""
+        return np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors))
+
+    def fill_norms(self, force: bool = False) -> None:
+        """It is accepted from gensim, and does nothing: lengths are never cached."""
+
+    def unit_normalize_all(self) -> None:
+        """Scale every vector to length 1, for good."""
+        self.vectors = self.get_normed_vectors()
+
+    def init_sims(self, replace: bool = False) -> None:
+        """gensim's older name for `fill_norms`, or with `replace` for `unit_normalize_all`."""
+        if replace:
+            self.unit_normalize_all()
+
     def get_vecattr(self, key: Key, attr: str) -> int:
         """`get_vecattr(key, "count")` is how often the key occurred in training."""
         if attr != "count":
@@ -266,6 +294,32 @@ class KeyedVectors:
         if ngrams is not None and ngrams.flags.writeable:  # They may change, unless they are mapped.
             ngrams = ngrams.copy()
         return self._derived(rows, np.asarray(self.vectors[rows]), ngrams)
+
+    def vectors_for_all(self, keys: Iterable[Key], allow_inference: bool = True, copy_vecattrs: bool = False) -> Self:
+        """A new set of those of the keys that have vectors, by subwords too if `allow_inference`.
+
+        It has counts only with `copy_vecattrs`.
+        """
+        kept = list(filter(self.__contains__ if allow_inference else self.has_index_for, dict.fromkeys(keys)))
+        counts = None
+        if copy_vecattrs and self.counts is not None:
+            counts = np.append(self.counts, 0)[[self.get_index(key, -1) for key in kept]]
+        return self.from_arrays(kept, self[kept], counts)
+
+    def to_gensim(self) -> Any:
+        """A copy in gensim's own class, for a library that insists on it. It does not prepare text."""
+        return for_gensim.in_gensims_class(self)
+
+    def __getattr__(self, name: str) -> Any:
+        """gensim's names for the subwords. The matrices are copies, with all buckets."""
+        if self.subwords and name in ("min_n", "max_n", "bucket"):
+            return getattr(self.subwords, name)
+        if self.subwords and name == "vectors_ngrams":
+            return self.subwords.all_rows()
+        if self.subwords and name == "vectors_vocab":
+            self.subwords.to_own_rows(rows := np.array(self.vectors), spelt(self.index_to_key))
+            return rows
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}", name=name, obj=self)
 
     def _derived(self, rows: Array, vectors: Array, ngrams: Array | None = None) -> Self:
         """It has subwords only if it is given the `ngrams` rows that go with `vectors`."""
@@ -311,11 +365,11 @@ class KeyedVectors:
 
         return [tuple(i) if is_pair(i) and i not in self else (i, sign) for i in self._items(items)]
 
-    def _known(self, keys: Iterable[Key]) -> list[Key]:
+    def _known(self, keys: Iterable[Key], may_be_none: bool = False) -> list[Key]:
         """The keys that have vectors, with a warning about the rest."""
         keys = self._items(keys)
         known = [key for key in keys if is_vector(key) or key in self]
-        if not known:
+        if not keys or not (known or may_be_none):
             raise UnknownKeyError(f"none of these keys has a vector: {keys!r:.200}")
         if len(known) < len(keys):
             missing = [key for key in keys if not is_vector(key) and key not in self]
@@ -355,18 +409,43 @@ class KeyedVectors:
         """
         return embed(self, [texts])[0] if isinstance(texts, str) else embed(self, texts)
 
+    def get_sentence_vector(self, sentence: Iterable[Key]) -> Array:
+        """gensim's name for `get_mean_vector`. `embed` is better."""
+        return self.get_mean_vector(sentence)
+
     def similarity(self, w1: Key, w2: Key) -> float:
         """The cosine of two keys."""
-        return float(unit(self._vector(w1, False)) @ unit(self._vector(w2, False)))
+        first, second = (self._vector(each, False).astype(float) for each in (w1, w2))
+        return float(np.float32(first @ second / (math.sqrt((first @ first) * (second @ second)) or 1)))
 
     def distance(self, w1: Key, w2: Key) -> float:
         """1 - the cosine of two keys."""
         return 1 - self.similarity(w1, w2)
 
     def n_similarity(self, ws1: Iterable[Key], ws2: Iterable[Key]) -> float:
-        """The cosine of the means of two groups of keys."""
-        first = self.get_mean_vector(self._known(ws1), pre_normalize=False)
-        return self.similarity(first, self.get_mean_vector(self._known(ws2), pre_normalize=False))
+        """The cosine of the means of two groups of keys, or 0 if one has no known key."""
+        groups = self._known(ws1, may_be_none=True), self._known(ws2, may_be_none=True)
+        return (
+            self.similarity(*(self.get_mean_vector(each, pre_normalize=False) for each in groups))
+            if all(groups)
+            else 0.0
+        )
+
+    def wmdistance(self, document1: Iterable[Key], document2: Iterable[Key], norm: bool = True) -> float:
+        """The word mover's distance (Kusner et al. 2015) of two lists of words, or infinity if one has no known word.
+
+        It needs the `wmd` extra. `norm` scales the vectors to length 1 first.
+        """
+        return for_gensim.movers_distance(self, (document1, document2), norm)
+
+    def relative_cosine_similarity(self, wa: Key, wb: Key, topn: int = 10) -> float:
+        """The cosine of two keys, over the sum of those of `wa` with its nearest."""
+        return self.similarity(wa, wb) / sum(cosine for _, cosine in self.similar_by_key(wa, topn))
+
+    @staticmethod
+    def cosine_similarities(vector_1: Array, vectors_all: Array) -> Array:
+        """Of one vector with each row of a matrix."""
+        return search.scan(np.asarray(vectors_all, dtype=np.float32), unit(np.asarray(vector_1)))
 
     def distances(self, word_or_vector: Any, other_words: Iterable[Key] = ()) -> Array:
         """1 - cosine, to each of `other_words` or else to every key."""
@@ -606,6 +685,7 @@ class KeyedVectors:
     def load_word2vec_format(
         cls,
         fname: PathLike,
+        fvocab: PathLike | None = None,
         *,
         binary: bool | None = None,
         no_header: bool | None = None,
@@ -615,13 +695,16 @@ class KeyedVectors:
     ) -> Self:
         """Read word2vec text or binary, GloVe, fastText .vec or a table, plain or compressed, up to `limit` rows.
 
-        The kind is told from the content, unless `binary` or `no_header` says.
+        The kind is told from the content, unless `binary` or `no_header` says. `fvocab` has `key count` lines.
         """
-        return cls.from_arrays(*read_word2vec(fname, binary, no_header, limit, encoding, unicode_errors))
+        keys, vectors = read_word2vec(fname, binary, no_header, limit, encoding, unicode_errors)
+        counts = None if fvocab is None else for_gensim.read_counts(fvocab, keys, Decoding(encoding, unicode_errors))
+        return cls.from_arrays(keys, vectors, counts)
 
     def save_word2vec_format(
         self,
         fname: PathLike,
+        fvocab: PathLike | None = None,
         *,
         binary: bool = False,
         write_header: bool = True,
@@ -629,9 +712,16 @@ class KeyedVectors:
     ) -> None:
         """Write word2vec text, which reads back exactly, or binary; compressed for .gz, .bz2 or .xz.
 
-        A key with white space in it is refused, unless `replace_spaces` gives what to put there.
+        A key with white space in it is refused, unless `replace_spaces` gives what to put there. `fvocab` gets
+        `key count` lines.
         """
+        if fvocab is not None and (self.counts is None or Path(fvocab).resolve() == Path(fname).resolve()):
+            raise ValueError("fvocab needs vectors that have counts, and a file of its own")
         write_word2vec(fname, self.index_to_key, self.vectors, binary, write_header, replace_spaces)
+        if fvocab is not None:
+            for_gensim.write_counts(
+                fvocab, spell_keys(self.index_to_key, r"\n", replace_spaces), self.vocabulary.counts
+            )
 
     def save_projector_format(
         self, vectors_path: PathLike, metadata_path: PathLike, *, replace_spaces: str | None = None

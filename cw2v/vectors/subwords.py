@@ -93,6 +93,12 @@ class Subwords:
 
         self._in_blocks(words, change)
 
+    def all_rows(self) -> Array:
+        """A new matrix, with a row for every bucket."""
+        rows = np.zeros((self.bucket, self.vectors.shape[1]), dtype=np.float32)
+        rows[slice(None) if self.stored is None else self.stored] = self.vectors
+        return rows
+
     def missing(self, words: Packed) -> Array:
         """The buckets that enough of these words use, but that are not stored."""
         if self.stored is None:

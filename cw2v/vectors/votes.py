@@ -42,7 +42,8 @@ class Votes:
         self, vectors: Array | None, counts: Array, companions: Companions, width: int, among: Array | None = None
     ) -> None:
         """An item's vectors choose `width` candidates, among these sorted rows or else all."""
-        self._vectors, self._companions, keys = vectors, companions, len(counts)
+        self._vectors, self._counts, self._companions, keys = vectors, counts, companions, len(counts)
+        self._is_all_at_once = keys <= ALL_AT_ONCE and among is None
         self._candidates = np.arange(keys) if among is None else among
         self._bonuses = (TEMPERATURE * POPULARITY * np.log(np.maximum(counts, 1))).astype(np.float32)
         self._popular = self._candidates[np.argsort(-counts[self._candidates], kind="stable")]
@@ -50,6 +51,10 @@ class Votes:
         shape = keys, self._width + companions.of(no_rows())[0].shape[1]
         self._choices, self._votes = np.zeros(shape, np.int32), np.zeros(shape, np.float32)  # Pages come when used.
         self._is_made = np.zeros(keys, dtype=bool)
+
+    def like(self, width: int, among: Array | None) -> Votes:
+        """From the same vectors and counts."""
+        return Votes(self._vectors, self._counts, self._companions, width, among)
 
     def _softmax(self, items: Array, vectors: Array) -> tuple[Array, Array]:
         best, queries = TopK(len(items), self._width), unit(vectors[items])
@@ -86,7 +91,7 @@ class Votes:
         No basket gets its own rows, its `banned` ones or the `excluded`. If too few are left, it ends with -1 and -inf.
         """
         if len(new := baskets.rows[~self._is_made[baskets.rows]]):
-            new = np.arange(len(self._is_made)) if len(self._is_made) <= ALL_AT_ONCE else np.unique(new)
+            new = np.arange(len(self._is_made)) if self._is_all_at_once else np.unique(new)
             for block in row_blocks(len(new), self._width + 1, 1 << 16):
                 self._make(new[block])
             self._is_made[new] = True

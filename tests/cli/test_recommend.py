@@ -53,8 +53,8 @@ def test_a_table_gets_a_table_in_which_titles_stay_text(run, write):
 
 
 def test_lines_are_baskets_too_and_keys_can_be_excluded(run, write):
-    found = json.loads(run("recommend", "m", "--baskets", write("1\n3\n"), "--exclude", write("2\n", "no"), "--json"))
-    assert [(row["basket"], row["rank"]) for row in found] == [(1, 1), (1, 2), (2, 1), (2, 2)]
+    found = json.loads(run("recommend", "m", "--baskets", write("1\n\n3\n"), "--exclude", write("2\n", "no"), "--json"))
+    assert [(row["basket"], row["rank"]) for row in found] == [(1, 1), (1, 2), (3, 1), (3, 2)]
     assert (found[2]["item"], {row["item"] for row in found}) == ("4", {"1", "3", "4"})
 
 

@@ -34,6 +34,11 @@ def test_a_two_sided_graph_gets_links_only_across(is_named):
     assert (found[user][0], len(found[user]), found[item][0], len(found[item])) == (item, 7, user, 7)
 
 
+def test_two_kinds_of_id_are_not_two_sides():
+    graph = nx.relabel_nodes(nx.karate_club_graph(), lambda node: f"{('doi', 'arxiv')[node % 2]}:{node}")
+    assert len(Node2Vec(graph, **QUICK).suggest_links(graph, "doi:0", topn=99)["doi:0"]) == 17
+
+
 def test_the_graph_may_be_newer_than_the_model_and_its_ids_text(write):
     model = Node2Vec(nx.complete_graph(4), **QUICK)
     newer = write("0 1\n0 2\n1 2\n2 3\n9 0\n9 1\n")

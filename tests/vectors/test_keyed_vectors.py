@@ -58,7 +58,7 @@ def test_keys_that_a_group_query_ignores_are_reported(wv):
     with pytest.warns(UserWarning, match="typo"):
         assert wv.doesnt_match(["w1", "typo", "w2", "w3"]) == wv.doesnt_match(["w1", "w2", "w3"])
     with pytest.raises(KeyError, match="none of these"):
-        wv.n_similarity(["typo"], ["w1"])
+        wv.doesnt_match(["typo"])
 
 
 def test_integer_and_tuple_keys_are_not_taken_for_rows_or_weights():
