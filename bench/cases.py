@@ -121,6 +121,35 @@ class Bench:
             stem, output = kept("vectors"), folder / "neighbors.csv"
             return ["neighbors", stem, keys, output], ["neighbors", f"{stem}.cw2v", "--keys", keys, "-o", output]
 
+        def subwords():
+            path, few = self.text(tokens), {"sg": 1, "bucket": 20 * rows}
+            return ["train_subwords", path, model, settings | few], [
+                "train",
+                path,
+                "--subwords",
+                *flags,
+                *as_flags(few),
+            ]
+
+        def gensims_file():
+            path = f"{kept('vectors')}.gensim"
+            return ["open_foreign", path, "word_1"], ["similar", path, "word_1"]
+
+        def facebooks_file():
+            path = folder / f"{size}.bin"
+            run_function(jobs.run, "cw2v", "keep_facebook", self.text(tokens), path, settings | {"bucket": 20 * rows})
+            return ["open_foreign", path, "kingly"], ["similar", path, "kingly"]
+
+        def recommend():
+            path, stem, output = self.text(tokens // 10), kept("model"), folder / "offers.csv"
+            return ["recommend", stem, path, output], ["recommend", f"{stem}.cw2v", "--baskets", path, "-o", output]
+
+        def embed(query: str | None):
+            path, stem, output = self.text(tokens, "raw"), f"{kept('model')}.wv", folder / "texts.npy"
+            if query:
+                return ["embed", stem, path, None, query], ["search", f"{stem}.cw2v", query, path]
+            return ["embed", stem, path, output], ["embed", f"{stem}.cw2v", path, "-o", output]
+
         def explain():
             path, page = self.text(200 if size == "large" else 20), folder / "page.html"
             return ["explain", path, page], ["explain", path, "-o", page]
@@ -140,6 +169,12 @@ class Bench:
             "analogy": partial(query, "most_similar", [[b, c], [a]], "analogy", *words),
             "odd one out": partial(query, "doesnt_match", [words], "odd-one-out", *words),
             "neighbors": neighbors,
+            "subwords": subwords,
+            "gensim's file": gensims_file,
+            "Facebook's file": facebooks_file,
+            "recommend": recommend,
+            "embed": partial(embed, None),
+            "search": partial(embed, "the king of france"),
             "analogy test": partial(
                 scoring, "evaluate_word_analogies", [analogies], "evaluate", "--analogies", analogies
             ),

@@ -29,6 +29,10 @@ def train(module, path: str, output: str, settings: dict) -> None:
     module.Word2Vec(**corpus_arguments(module, path), **settings).save(output)
 
 
+def train_subwords(module, path: str, output: str, settings: dict) -> None:
+    module.FastText(corpus_file=path, **settings).save(output)
+
+
 def train_raw(module, path: str, output: str, settings: dict) -> None:
     if is_ours(module):
         return train(module, path, output, settings | {"tokenize": 1, "lowercase": 1})
@@ -104,6 +108,47 @@ def neighbors(module, stem: str, keys_path: str, output: str) -> None:
         return wv.save_neighbors(output, keys)
     with open(output, "w", encoding="utf-8") as file:
         file.writelines(f"{key},{other},{score}\n" for key in keys for other, score in wv.most_similar(key))
+
+
+def open_foreign(module, path: str, key: str) -> None:
+    """A file of gensim's or of Facebook's."""
+    if is_ours(module):
+        module.KeyedVectors.load_any(path).most_similar(key)
+    else:
+        load = module.fasttext.load_facebook_vectors if path.endswith(".bin") else module.KeyedVectors.load
+        load(path).most_similar(key)
+
+
+def keep_facebook(module, path: str, output: str, settings: dict) -> None:
+    module.save_facebook_model(module.FastText(path, **settings), output)
+
+
+def recommend(module, stem: str, path: str, output: str) -> None:
+    model = module.Word2Vec.load(saved(module, stem), mmap="r")
+    baskets = [line.split() for line in Path(path).read_text(encoding="utf-8").splitlines()]
+    if is_ours(module):
+        found = model.recommend_batch(baskets)[0].tolist()
+    else:
+        known = ([item for item in basket if item in model.wv] for basket in baskets)
+        found = [[key for key, _ in model.wv.most_similar(basket)] if basket else [] for basket in known]
+    Path(output).write_text("".join(" ".join(keys) + "\n" for keys in found), encoding="utf-8")
+
+
+def embed(module, stem: str, path: str, output: str | None, query: str = "") -> None:
+    """Write the lines' vectors, or else find those nearest to the query."""
+    import numpy as np
+
+    wv, lines = module.KeyedVectors.load(saved(module, stem), mmap="r"), Path(path).read_text("utf-8").splitlines()
+    if is_ours(module):
+        vectors = wv.embed([query, *lines])
+    else:
+        from gensim.utils import simple_preprocess
+
+        vectors = np.array([wv.get_mean_vector(simple_preprocess(line) or [""]) for line in [query, *lines]])
+    if output:
+        np.save(output, vectors[1:])
+    else:
+        np.argsort(wv.cosine_similarities(vectors[0], vectors[1:] + 1e-9))
 
 
 def explain(module, path: str, output: str) -> None:

@@ -48,8 +48,8 @@ class Word2Vec(Model):
     The settings are those of `cw2v.config.Word2VecConfig`, with gensim's names, such as `vector_size` and `sg`.
     `tokenize`, `lowercase` and `phrases` prepare raw text, and then apply to updates and queries as well.
     `pretrained`, a `KeyedVectors` or a file of vectors, gives the first keys and vectors; `freeze` lists
-    those that must stay as they are. `trim_rule(token, count, min_count)` gives 1 to drop a token, 2 to keep it, or 0 to
-    go by `min_count`. It holds for later data too, but is not saved.
+    those that must stay as they are. `trim_rule(token, count, min_count)` gives 1 to drop a token, 2 to keep it, or 0
+    to go by `min_count`. It holds for later data too, but is not saved.
 
     >>> pets = [[pet, verb] for pet in ("cat", "dog") for verb in ("eats", "sleeps")]
     >>> cars = [[car, verb] for car in ("van", "bus") for verb in ("brakes", "stalls")]
