@@ -6,12 +6,13 @@ from typing import Any
 from cw2v.cli.common import add_command, check_output, positive, say
 from cw2v.cli.names import add_names, read_names
 from cw2v.cli.output import Output, add_replace_spaces
-from cw2v.cli.vectors import add_vectors, listed_keys, load_model, load_vectors
+from cw2v.cli.vectors import add_vectors, listed_keys, load_gensim, load_model, load_vectors
 from cw2v.errors import FormatError
 from cw2v.formats.endings import VECTOR_FORMATS
 from cw2v.formats.facebook import is_facebook_file, is_supervised
 from cw2v.formats.model_file import is_model_file, reading_model_file
 from cw2v.formats.table_writer import NEIGHBOR_COLUMNS, NEIGHBOR_SUFFIXES, check_neighbors_path, write_ranked
+lazy from cw2v.formats.gensim_file import is_pickle
 lazy from cw2v.models.base import Model
 lazy from cw2v.models.facebook import load_facebook_model
 lazy from cw2v.vectors.keyed_vectors import KeyedVectors
@@ -59,6 +60,8 @@ def convert(options: Namespace) -> None:
     content: Model | KeyedVectors
     if options.combined:
         content = load_combined(options)
+    elif output.format in ("cw2v", "fasttext") and options.limit is None and is_pickle(options.model):
+        content = load_gensim(options.model)[0]
     else:
         content = load_for_fasttext(options) if output.format == "fasttext" else load_vectors(options)
     output.write(content)
@@ -77,8 +80,8 @@ def load_for_fasttext(options: Namespace) -> Model | KeyedVectors:
 def load_combined(options: Namespace) -> KeyedVectors:
     """The rows are centred before `limit` applies, so that it changes no vector."""
     path, limit = options.model, options.limit
-    if not (holds_model(path) or is_facebook_file(path)):
-        raise FormatError(f"{path} holds no output rows: --combined needs a whole cw2v model, not only its vectors")
+    if not (holds_model(path) or is_facebook_file(path) or is_pickle(path)):
+        raise FormatError(f"{path} holds no output rows: --combined needs a whole model, not only its vectors")
     wv = load_model(options, "r").combined()
     return wv if limit is None else wv.subset(wv.index_to_key[:limit])
 

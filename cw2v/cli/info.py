@@ -8,8 +8,10 @@ from cw2v._native.builds import available_kernels, chosen_kernel
 from cw2v._util.threads import available_cpus
 from cw2v._version import VERSION
 from cw2v.cli.common import add_command, print_json, print_table
-from cw2v.cli.vectors import add_vectors, load_vectors
+from cw2v.cli.vectors import add_vectors, load_gensim, load_vectors
 from cw2v.formats.model_file import is_model_file, reading_model_file
+lazy from cw2v.formats.gensim_file import is_pickle
+lazy from cw2v.vectors.keyed_vectors import KeyedVectors
 
 
 def register(commands: Any) -> None:
@@ -37,14 +39,28 @@ def about_installation() -> dict[str, Any]:
     }
 
 
-def about_file(options: Namespace) -> dict[str, Any]:
-    wv = load_vectors(options)
+def about_vectors(wv: KeyedVectors) -> dict[str, Any]:
     facts = {"keys": len(wv), "vector_size": wv.vector_size, "first_keys": wv.index_to_key[:8]}
     if subwords := wv.subwords:
         facts |= {name: getattr(subwords, name) for name in ("min_n", "max_n", "bucket")}
         facts["stored_buckets"] = len(subwords.vectors)
+    return facts
+
+
+def about_gensim_file(path: str) -> dict[str, Any]:
+    content, version = load_gensim(path)
+    kind = {"kind": f"{type(content).__name__} from gensim {version}"}
+    if isinstance(content, KeyedVectors):
+        return kind | about_vectors(content)
+    return kind | about_vectors(content.wv) | vars(content.config)
+
+
+def about_file(options: Namespace) -> dict[str, Any]:
+    if options.limit is None and is_pickle(options.model):
+        return about_gensim_file(options.model)
+    facts = about_vectors(wv := load_vectors(options))
     if not is_model_file(options.model):
-        return {"kind": "vectors from fastText" if subwords else "vectors from another tool"} | facts
+        return {"kind": "vectors from fastText" if wv.subwords else "vectors from another tool"} | facts
     with reading_model_file(options.model) as file:
         facts = {"kind": file.description["kind"]} | facts
         if history := file.description.get("history"):

@@ -8,6 +8,7 @@ from cw2v.cli.common import add_command, check_output, positive, say
 from cw2v.cli.tables import add_label_columns, add_layout, layout
 from cw2v.cli.vectors import add_vectors, load_vectors, typed_key
 from cw2v.formats.model_file import reading_model_file
+lazy from cw2v.formats.gensim_file import is_pickle
 lazy from cw2v.evaluation.labels import as_labels
 lazy from cw2v.plots import check_plot_path, draw
 lazy from cw2v.plots.charts import MOST_POINTS, loss_chart
@@ -37,6 +38,8 @@ def plot(options: Namespace) -> None:
     check_plot_path(options.output)
     check_output(options.output, filter(None, [options.model, options.labels]))
     if options.loss:
+        if is_pickle(options.model):
+            raise ValueError(f"{options.model} has no losses to draw: gensim does not save that of each epoch")
         with reading_model_file(options.model) as file:
             losses = [epoch["loss"] for epoch in file.description.get("history", [])]
         draw(loss_chart(losses, options.title), options.output)

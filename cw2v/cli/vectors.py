@@ -6,13 +6,16 @@ from cw2v._util.arrays import Key
 from cw2v._util.files import text_lines
 from cw2v.cli.common import add_encoding, positive
 from cw2v.formats.facebook import is_facebook_file
+lazy from cw2v.formats.gensim_file import reading_gensim_file
+lazy from cw2v.models import gensim_file as gensim_models
 lazy from cw2v.models.base import Model
 lazy from cw2v.models.facebook import load_facebook_model
+lazy from cw2v.vectors import gensim_file as gensim_vectors
 lazy from cw2v.vectors.keyed_vectors import KeyedVectors
 
 
 def add_vectors(parser: ArgumentParser, optional: bool = False) -> None:
-    described = "a cw2v file, or vectors as word2vec, GloVe or fastText (.vec or .bin) write them"
+    described = "a cw2v or gensim file, or vectors as word2vec, GloVe or fastText (.vec or .bin) write them"
     parser.add_argument("model", nargs="?" if optional else None, metavar="MODEL", help=described)
     group = parser.add_argument_group("reading")
     group.add_argument("--limit", type=positive, metavar="N", help="use only the first N vectors")
@@ -38,6 +41,14 @@ def listed_keys(wv: KeyedVectors, path: str | None, encoding: str) -> list[Key] 
     if not keys:
         raise ValueError(f"{path} lists no keys")
     return keys
+
+
+def load_gensim(path: str) -> tuple[Model | KeyedVectors, str]:
+    """A whole model if the file has one, and the version of gensim that saved it."""
+    with reading_gensim_file(path, "r") as file:
+        if file.kind in ("Word2Vec", "FastText"):
+            return gensim_models.from_file(Model, file), file.version
+        return gensim_vectors.from_file(KeyedVectors, file), file.version
 
 
 def load_model(options: Namespace, mmap: str | None = None) -> Model:

@@ -119,21 +119,24 @@ def key_arrays(name: str, packed: tuple[Array, Array]) -> dict[str, Array]:
     return {f"{name}.text": packed[0], f"{name}.offsets": packed[1]}
 
 
+def is_mapping(mmap: str | None) -> bool:
+    if mmap not in (None, "r"):
+        raise ValueError(f"mmap must be None or 'r', not {mmap!r}: a model file is never changed in place")
+    return mmap == "r"
+
+
 @contextmanager
 def reading_model_file(path: PathLike, mmap: str | None = None) -> Iterator[ModelFile]:
     """Open a model file. Whatever its content makes fail inside the block becomes a `FormatError`."""
-    if mmap not in (None, "r"):
-        raise ValueError(f"mmap must be None or 'r', not {mmap!r}: a model file is never changed in place")
-    path = Path(path).expanduser()
+    is_mapped, path = is_mapping(mmap), Path(path).expanduser()
     if not is_model_file(path):
         raise FormatError(
             f"{path} is not a cw2v model file. For vectors from another tool, use "
-            "KeyedVectors.load_word2vec_format, or load_facebook_model for fastText's .bin; "
-            "export a gensim model with its save_word2vec_format first"
+            "KeyedVectors.load_word2vec_format, or load_facebook_model for fastText's .bin"
         )
     with path.open("rb") as file:
         try:
-            yield ModelFile(path, file, mmap == "r")
+            yield ModelFile(path, file, is_mapped)
         except FormatError:
             raise
         except KeyError as error:

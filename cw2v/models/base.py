@@ -31,6 +31,8 @@ from cw2v.vectors.companions import Companions
 from cw2v.vectors.keyed_vectors import KeyedVectors
 from cw2v.vocabulary import Vocabulary
 lazy from cw2v.distributed.run import RankRun
+lazy from cw2v.formats.gensim_file import is_pickle
+lazy from cw2v.models.gensim_file import read_gensim_model
 lazy from cw2v.models.recommending import RecommendationScore, Recommender
 lazy from cw2v.plots import draw
 lazy from cw2v.plots.charts import loss_chart
@@ -412,7 +414,9 @@ class Model(ABC):
 
     @classmethod
     def load(cls, path: PathLike, mmap: str | None = None) -> Self:
-        """Read a saved model. With `mmap="r"` the weights stay on disk until training copies them."""
+        """Read a model that cw2v or gensim saved. With `mmap="r"` the weights stay on disk until training."""
+        if is_pickle(path):
+            return read_gensim_model(cls, path, mmap)
         with reading_model_file(path, mmap) as file:
             kind = file.description["kind"]
             if kind not in (*KINDS, "KeyedVectors", "Phrases"):

@@ -2,20 +2,17 @@
 
 import numpy as np
 
-from cw2v._util.arrays import Array, PathLike
+from cw2v._util.arrays import PathLike
 from cw2v.errors import FormatError
 from cw2v.formats.endings import vector_format
 from cw2v.formats.facebook import CBOW, HIERARCHICAL, NEGATIVE, SKIP_GRAM, Settings, read_facebook
 from cw2v.models.fasttext import FastText
-from cw2v.training.evidence import Evidence
-from cw2v.training.plan import Epoch
-from cw2v.training.state import State
+from cw2v.models.foreign import trained_state
 from cw2v.vectors.facebook import from_content, read_vectors, write_vectors
 from cw2v.vectors.keyed_vectors import KeyedVectors
 from cw2v.vocabulary import Vocabulary
 
 NOISE_EXPONENT = 0.5
-MOST_EPOCHS = 1000  # That a file's settings put in the history.
 LARGEST_SETTING = 2**31 - 1
 
 
@@ -43,7 +40,9 @@ def load_facebook_model(
     except ValueError as error:
         raise FormatError(f"{path} has settings that cannot train: {error}. Use load_facebook_vectors") from None
     wv = from_content(KeyedVectors, str(path), content, encoding, unicode_errors)
-    model._state = trained_state(wv, content.outputs, model.epochs)
+    wv.vocabulary = Vocabulary.from_census(Vocabulary(wv.index_to_key, np.maximum(wv.vocabulary.counts, 1)).census())
+    outputs = {} if content.outputs is None else {"output_weights": content.outputs}
+    model._state = trained_state(wv, outputs, model.epochs)
     return model
 
 
@@ -63,21 +62,6 @@ def model_with(settings: Settings) -> FastText:
         max_n=settings.max_n,
         bucket=settings.bucket,
     )
-
-
-def trained_state(wv: KeyedVectors, outputs: Array | None, epochs: int) -> State:
-    """In which the counts hold the old rows against new data."""
-    counts = np.maximum(wv.vocabulary.counts, 1)
-    wv.vocabulary = Vocabulary.from_census(Vocabulary(wv.index_to_key, counts).census())
-    state = State.of(wv)
-    if outputs is None or not outputs.any():
-        state.evidence = Evidence(given=counts, latest=np.zeros_like(counts), is_whole=True)
-        state.numbers["given_keys"] = len(wv)
-        return state
-    state.weights.outputs["output_weights"] = outputs
-    state.evidence = Evidence(latest=counts, is_whole=True)
-    state.history = [Epoch(tokens_read=int(counts.sum()))] * min(epochs, MOST_EPOCHS)
-    return state
 
 
 def save_facebook_model(model: FastText | KeyedVectors, path: PathLike, *, replace_spaces: str | None = None) -> None:

@@ -12,6 +12,8 @@ from cw2v.errors import CorpusError, FormatError
 from cw2v.formats.model_file import reading_model_file, write_model_file
 from cw2v.preparation import pack_steps, prepared, prepared_tokens, unpack_steps
 from cw2v.preparation.phrase_table import PhraseTable
+lazy from cw2v.formats.gensim_file import is_pickle
+lazy from cw2v.preparation.gensim_file import read_gensim_phrases
 
 ENGLISH_CONNECTOR_WORDS = frozenset(
     ["a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "or", "the", "to", "with", "without"]
@@ -91,8 +93,11 @@ class Phrases:
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        """Read saved phrases, or those of a model."""
+        """Read phrases that cw2v or gensim saved, or those of a model."""
         phrases = cls.__new__(cls)
+        if is_pickle(path):
+            phrases.tables = [read_gensim_phrases(path).table]
+            return phrases
         with reading_model_file(path) as file:
             steps = unpack_steps(file.array("preparation", "U8", None)) if "preparation" in file else ()
         phrases.tables = [step for step in steps if isinstance(step, PhraseTable)]

@@ -26,6 +26,7 @@ lazy from cw2v.evaluation.links import edge_vectors
 lazy from cw2v.evaluation.next_item import NextItemScore, evaluate_next_item
 lazy from cw2v.evaluation.word_pairs import PairScore, evaluate_pairs
 lazy from cw2v.formats.facebook import is_facebook_file
+lazy from cw2v.formats.gensim_file import is_pickle
 lazy from cw2v.formats.table_writer import NEIGHBOR_COLUMNS, check_neighbors_path, write_ranked, write_vectors
 lazy from cw2v.formats.word2vec_reader import read_word2vec
 lazy from cw2v.formats.word2vec_writer import write_projector, write_word2vec
@@ -33,6 +34,7 @@ lazy from cw2v.plots import check_plot_path, draw
 lazy from cw2v.tables import Column, Layout, Request
 lazy from cw2v.vectors import clusters, facebook
 lazy from cw2v.vectors.alignment import best_rotation
+lazy from cw2v.vectors.gensim_file import read_gensim_vectors
 lazy from cw2v.vectors.maps import vector_map
 lazy from cw2v.vectors.texts import embed
 
@@ -658,8 +660,8 @@ class KeyedVectors:
 
     @classmethod
     def load_any(cls, path: PathLike, *, limit: int | None = None, **options: Any) -> Self:
-        """Map a cw2v file, or read another tool's, Facebook's .bin too, with the options of `load_word2vec_format`."""
-        if is_model_file(path):
+        """Map a cw2v or gensim file, or read another tool's, such as a .bin, with the options of `load_word2vec_format`."""
+        if is_model_file(path) or is_pickle(path):
             wv = cls.load(path, mmap="r")
             return wv if limit is None else wv.subset(wv.index_to_key[:limit])
         if is_facebook_file(path):
@@ -673,6 +675,8 @@ class KeyedVectors:
 
     @classmethod
     def load(cls, path: PathLike, mmap: str | None = None) -> Self:
-        """Read the vectors of any cw2v file. With `mmap="r"` they stay on disk, shared between processes."""
+        """Read the vectors of any cw2v or gensim file. With `mmap="r"` they stay on disk, shared between processes."""
+        if not is_model_file(path) and is_pickle(path):
+            return read_gensim_vectors(cls, path, mmap)
         with reading_model_file(path, mmap) as file:
             return storage.from_file(cls, file)

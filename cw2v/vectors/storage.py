@@ -46,9 +46,13 @@ def from_file(cls: Any, file: ModelFile) -> Any:
 
 def read_subwords(file: ModelFile, size: int) -> Subwords:
     min_n, max_n, bucket = file.array("ngrams.settings", "I64", 3).tolist()
-    in_range = 0 <= min_n <= LONGEST_NGRAM and 0 <= max_n <= LONGEST_NGRAM and 0 <= bucket <= MOST_BUCKETS
-    require(in_range, "its n-grams' settings are out of range")
     stored = file.array("ngrams.buckets", "I64", None) if "ngrams.buckets" in file else None
-    require(stored is None or ((stored >= 0) & (stored < bucket)).all(), "a bucket is out of range")
+    check_subwords(min_n, max_n, bucket, stored)
     vectors = file.array("ngrams.vectors", "F32", bucket if stored is None else len(stored), size)
     return Subwords(min_n, max_n, bucket, vectors, stored)
+
+
+def check_subwords(min_n: int, max_n: int, bucket: int, stored: Array | None) -> None:
+    in_range = 0 <= min_n <= LONGEST_NGRAM and 0 <= max_n <= LONGEST_NGRAM and 0 <= bucket <= MOST_BUCKETS
+    require(in_range, "its n-grams' settings are out of range")
+    require(stored is None or ((stored >= 0) & (stored < bucket)).all(), "a bucket is out of range")

@@ -20,6 +20,7 @@ from unittest.mock import patch
 
 import numpy as np
 import safetensors.numpy
+from pickles import imitations, pickled
 
 from cw2v import (
     Corpus,
@@ -429,6 +430,36 @@ def facebook_seeds():
     return [*seeds, b"\0\0\0\1" + PACKERS[".gz"](files[0])]
 
 
+def gensim(data, folder):
+    """The content is a pickle, and after SIDE the side file of its vectors."""
+    choices = Choices(data)
+    mmap, ending = choices.pick(None, "r"), choices.pick(".npy", ".npz")
+    path = folder / f"input{choices.pick('', '', '', '.gz')}"
+    content, _, side = choices.read().partition(b"SIDE")
+    for old in folder.glob("input*"):
+        old.unlink()
+    path.write_bytes(content)
+    path.with_name(f"{path.name}.wv.vectors{ending}").write_bytes(side)
+    with clear_refusal(path):
+        use_vectors(KeyedVectors.load(path, mmap))
+    with clear_refusal(path):
+        use_phrases(Phrases.load(path))
+    with clear_refusal(path):
+        use_model(Model.load(path, mmap), folder / "copy")
+
+
+def gensim_seeds():
+    files = [pickled(each, protocol) for each in imitations().values() for protocol in (2, 4, 5)]
+    seeds = [b"\0\0\0" + file for file in files] + [b"\0\0\3" + PACKERS[".gz"](files[1])]
+    apart = imitations()["Word2Vec"]
+    vectors, apart.wv.vectors = apart.wv.vectors, None
+    vars(apart.wv)["__numpys"] = ["vectors"]
+    np.save(plain := io.BytesIO(), vectors)
+    np.savez_compressed(packed := io.BytesIO(), val=vectors)
+    sides = {b"\0\0\0": plain, b"\1\0\0": plain, b"\0\1\0": packed}
+    return seeds + [options + pickled(apart) + b"SIDE" + side.getvalue() for options, side in sides.items()]
+
+
 TARGETS = {
     "corpus": (corpus, corpus_seeds),
     "vectors": (vectors, vectors_seeds),
@@ -438,4 +469,5 @@ TARGETS = {
     "labels": (labels, labels_seeds),
     "model": (model, model_seeds),
     "facebook": (facebook, facebook_seeds),
+    "gensim": (gensim, gensim_seeds),
 }
