@@ -92,8 +92,8 @@ class Pickle:
 
     def array(self, value: Any) -> Array:
         """Of numbers."""
-        shape, dtype, is_fortran, data = array_parts(value)
-        shape, dtype, data = self.plain(shape), element_type(dtype), self.binary(data)
+        shape, node, is_fortran, data = array_parts(value)
+        shape, dtype, data = self.plain(shape), element_type(node), self.binary(data)
         is_sound = len(shape) <= 2 and all(type(length) is int and length >= 0 for length in shape)
         require(is_sound and math.prod(shape) * dtype.itemsize == len(data), "an array does not have its shape")
         array = np.frombuffer(data if type(data) is bytearray else bytearray(data), dtype)

@@ -57,7 +57,7 @@ def read_plain(path: Path, is_mapped: bool) -> Array:
     with path.open("rb") as file:
         shape, dtype, order = read_header(file, path, path.stat().st_size)
         start = file.tell()
-    if is_mapped and math.prod(shape):
+    if is_mapped and all(shape):
         return np.memmap(path, dtype, "r", start, shape, order)
     memory = room_for(path, shape, dtype)
 

@@ -29,7 +29,8 @@ def read_gensim_model(cls: type[Model], path: PathLike, mmap: str | None = None)
         return from_file(cls, file)
 
 
-def from_file(cls: type[Model], file: GensimFile) -> Any:
+def from_file(cls: Any, file: GensimFile) -> Any:
+    """`cls` is Model or a subclass."""
     file.check_kind(*(("Word2Vec", "FastText") if cls is Model else (cls._kind,)))
     saved, layers = file.root.part("wv"), file.root.part("trainables")
     entries = Entries(saved)
@@ -95,7 +96,8 @@ def read_state(root: Saved, wv: KeyedVectors, tree: Tree | None, epochs: int) ->
         state = State.of(wv)
         state.evidence = Evidence(latest=wv.vocabulary.counts)
     else:
-        state = trained_state(wv, outputs, epochs * max(1, runs), tree)
+        state = trained_state(wv, outputs, epochs * max(1, runs))
+    state.weights.outputs, state.weights.tree = outputs, tree  # Even zeros, so that it predicts as it did.
     state.numbers |= numbers
     return state
 

@@ -38,8 +38,8 @@ def from_file(file: GensimFile) -> GensimPhrases:
     saved, pickle = file.root, file.pickle
     name = saved.first("connector_words", "common_terms")
     connectors = sorted({as_text(saved, word) for word in pickle.members(saved[name])}) if name in saved else []
-    scoring = saved["scoring"] if "scoring" in saved else "default"  # noqa: SIM401
-    scoring = scoring if type(scoring) is str else SCORERS.get(scoring.name, scoring.name)
+    scorer: Any = saved["scoring"] if "scoring" in saved else "default"
+    scoring = str(scorer if type(scorer) is str else SCORERS.get(scorer.name, scorer.name))
     delimiter, words = as_text(saved, saved.plain("delimiter")), int(saved.plain("corpus_word_count", 0))
     empty = PhraseTable([], connectors, delimiter)
     found = GensimPhrases(empty, int(saved.plain("min_count")), float(saved.plain("threshold")), scoring, None, words)
@@ -49,7 +49,7 @@ def from_file(file: GensimFile) -> GensimPhrases:
         scored = frozen_phrases(saved, found, texts, values)
     elif scoring in SCORERS.values():
         counts = values if set(map(type, values)) <= {int} else [int(pickle.plain(value)) for value in values]
-        require(0 <= min(counts, default=0) and max([words, *counts]) < 2**63, "a count is out of range")
+        require(min(counts, default=0) >= 0 and max([words, *counts]) < 2**63, "a count is out of range")
         found.vocab = dict(zip(texts, counts, strict=True))
         scored = counted_phrases(saved, found, found.vocab)
     else:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cw2v._util.arrays import Array, Key, PathLike
+from cw2v._util.arrays import Array, Key, PathLike, no_rows
 from cw2v.formats.gensim_file import GensimFile, Saved, reading_gensim_file
 from cw2v.formats.model_file import require
 from cw2v.formats.pickled import columns, listed, named
@@ -27,13 +27,12 @@ class Entries:
         while self.keys and self.keys[-1] is None:  # Rows that were set aside, and never filled.
             self.keys.pop()
         indexed, values = columns(saved.pop("vocab" if self._is_old else "key_to_index"))
-        indexed = self._pickle.keys(indexed)
         if self._is_old:
             self._pickle.spend(sum(len(value.state.items) for value in values))
             records = [dict(named(value.state)) for value in values]
             values = [self._pickle.plain(record["index"]) for record in records]
-        if not (indexed == self.keys and all(map(eq, values, range(len(values))))):
-            rows = self._integers(values)
+        if not (indexed == self.keys and all(map(eq, values, range(len(values)), strict=True))):
+            indexed, rows = self._pickle.keys(indexed), self._integers(values)
             order = np.argsort(rows).tolist()
             in_step = np.array_equal(rows[order], range(len(rows))) and [indexed[i] for i in order] == self.keys
             require(in_step, "its list of keys and its index of them disagree")
@@ -89,7 +88,8 @@ def from_saved(cls: Any, saved: Saved, keys: list[Key], counts: Array | None) ->
     is_derived = has_ngrams and "vectors" not in saved
     vectors = saved.matrix("vectors_vocab") if is_derived else saved.matrix("vectors", "syn0")
     require(len(vectors) >= len(keys), "it has fewer vectors than keys")
-    vectors, subwords = vectors[: len(keys)], read_subwords(saved, vectors.shape[1]) if has_ngrams else None
+    vectors, is_empty = vectors[: len(keys)], not keys and "vectors_ngrams" not in saved
+    subwords = read_subwords(saved, vectors.shape[1], is_empty) if has_ngrams else None
     if subwords and is_derived:
         vectors = vectors if vectors.flags.writeable else np.array(vectors)
         with np.errstate(all="ignore"):
@@ -109,11 +109,14 @@ def check_hash(saved: Saved, keys: list[Key]) -> None:
         raise saved.file.refusal(f"whose n-grams have gensim's old hash, which is not fastText's. {remedy}")
 
 
-def read_subwords(saved: Saved, size: int) -> Subwords:
+def read_subwords(saved: Saved, size: int, is_empty: bool) -> Subwords:
+    """Vectors with no keys yet have no rows for n-grams either."""
     min_n, max_n, bucket = (saved.plain(name) for name in ("min_n", "max_n", "bucket"))
     require(type(min_n) is type(max_n) is type(bucket) is int, "its n-grams' settings are missing")
-    vectors = saved.matrix("vectors_ngrams", size=size) if bucket else np.zeros((0, size), np.float32)
-    stored = None
+    if bucket and not is_empty:
+        vectors, stored = saved.matrix("vectors_ngrams", size=size), None
+    else:
+        vectors, stored = np.zeros((0, size), np.float32), no_rows() if bucket else None
     if "hash2index" in saved and saved["hash2index"].items:  # Up to 3.7.0, only the buckets in use had rows.
         buckets, rows = (np.array(saved.file.pickle.plain(tuple(c)), np.int64) for c in columns(saved["hash2index"]))
         require(np.array_equal(np.sort(rows), range(len(vectors))), "its n-grams' rows and buckets disagree")

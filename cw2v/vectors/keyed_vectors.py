@@ -660,7 +660,7 @@ class KeyedVectors:
 
     @classmethod
     def load_any(cls, path: PathLike, *, limit: int | None = None, **options: Any) -> Self:
-        """Map a cw2v or gensim file, or read another tool's, such as a .bin, with the options of `load_word2vec_format`."""
+        """Map a cw2v or gensim file, or read any other, Facebook's too, with the options of `load_word2vec_format`."""
         if is_model_file(path) or is_pickle(path):
             wv = cls.load(path, mmap="r")
             return wv if limit is None else wv.subset(wv.index_to_key[:limit])

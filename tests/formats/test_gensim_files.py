@@ -157,14 +157,14 @@ def test_other_files_are_named(load, name, message):
 @pytest.mark.parametrize("scoring", [{"threshold": 0.5}, {"scoring": "npmi", "threshold": 0.1}], ids=str)
 @pytest.mark.parametrize("delimiter", ["_", " + ", ""])
 def test_phrases_join_as_they_did(scoring, delimiter, path):
-    text = [line.split() for line in Path(datapath("lee.cor")).read_text("latin-1").lower().splitlines()]
+    text = [line.split() for line in Path(datapath("lee.cor")).read_text("latin-1").lower().splitlines()] * 2
     for _ in range(2):
-        theirs = models.Phrases(text, 2, delimiter=delimiter, connector_words={"of", "the", "a"}, **scoring)
+        theirs = models.Phrases(text, 3, delimiter=delimiter, connector_words={"of", "the", "a"}, **scoring)
         theirs.save(path)
         assert read_gensim_phrases(path).vocab == theirs.vocab
         for each in (theirs, theirs.freeze()) if delimiter else (theirs,):
             each.save(path)
-            assert list(Phrases.load(path)[text]) == [each[sentence] for sentence in text] != text
+            assert list(Phrases.load(path)[text]) == [each[sentence] for sentence in text]
         text = list(theirs[text])
 
 

@@ -76,7 +76,7 @@ def test_calls_in_place_of_data_are_refused(place, saved, trap, write):
 def test_a_side_file_is_never_unpickled(save, saved, trap, write):
     path = write(apart(saved), "m")
     save(f"{path}.wv.vectors", np.array([[trap, trap]] * 3))
-    with pytest.raises(FormatError, match="not an array of numbers"):
+    with pytest.raises(FormatError, match="other things than numbers"):
         Model.load(path)
 
 
@@ -103,7 +103,7 @@ def test_a_missing_side_file_is_named(saved, write):
 def test_the_old_hash_is_refused_where_it_differs(write):
     saved = imitations()["old FastText"]
     assert Model.load(write(pickled(saved), "m")).wv.subwords.stored.tolist() == [2, 4, 0]
-    saved.wv.index_to_key[0], saved.wv.vocab["é"] = "é", saved.wv.vocab.pop("york")
+    saved.wv.index2word[0], saved.wv.vocab["é"] = "é", saved.wv.vocab.pop("york")
     del saved.wv.compatible_hash
     with pytest.raises(FormatError, match=r"gensim 3\.3 to 3\.6, whose n-grams have gensim's old hash"):
         Model.load(write(pickled(saved), "m"))

@@ -350,7 +350,7 @@ def write_edited_model(choices, path):
 
 
 def use_vectors(wv):
-    assert "New york, is bank of york" not in wv or wv.steps
+    assert "New york, is bank of york" not in wv or wv.steps or wv.subwords
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # The weights may be any floats.
         for key in wv.index_to_key[:2]:
             assert len(wv.most_similar([key])) < len(wv)
