@@ -1,5 +1,6 @@
 """A file that gensim's `save` wrote: a pickle of a few objects, with their large arrays in side files."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -130,6 +131,8 @@ class GensimFile:
 def reading_gensim_file(path: PathLike, mmap: str | None = None) -> Iterator[GensimFile]:
     """Whatever the content makes fail inside the block becomes a `FormatError`."""
     is_mapped, path, file = is_mapping(mmap), Path(path).expanduser(), None
+    was_collecting = gc.isenabled()
+    gc.disable()  # It would walk the millions of nodes of a large tree again and again.
     try:
         yield (file := GensimFile(path, is_mapped))
     except FormatError:
@@ -139,3 +142,6 @@ def reading_gensim_file(path: PathLike, mmap: str | None = None) -> Iterator[Gen
         if file is None:
             raise FormatError(f"{path} is a damaged pickle: {problem:.300}") from error
         raise file.refusal(f"which is damaged or cannot be read whole: {problem:.300}") from error
+    finally:
+        if was_collecting:
+            gc.enable()

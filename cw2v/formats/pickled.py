@@ -85,10 +85,13 @@ class Pickle:
 
     def flat(self, values: list[Any]) -> tuple[Array, Array]:
         """Many small arrays of one type, end to end, and the length of each."""
-        parts = [array_parts(value) for value in values]
-        (dtype,) = {element_type(node) for node in {dtype for _, dtype, _, _ in parts}}
-        data = [self.binary(data) for _, _, _, data in parts]
-        return np.frombuffer(b"".join(data), dtype), np.array(list(map(len, data))) // dtype.itemsize
+        nodes, data = {}, []  # By their ids, since what a pickle gives is not safe to hash.
+        for _, node, _, part in map(array_parts, values):
+            nodes[id(node)] = node
+            data.append(part if type(part) is bytes else self.binary(part))
+        (dtype,), lengths = set(map(element_type, nodes.values())), np.array(list(map(len, data)))
+        self.spend(int(lengths.sum()))
+        return np.frombuffer(b"".join(data), dtype), lengths // dtype.itemsize
 
     def array(self, value: Any) -> Array:
         """Of numbers."""

@@ -26,6 +26,14 @@ class Trap:
         return os.mkdir, (self.folder,)
 
 
+class Reduced:
+    def __init__(self, call, state):
+        self.parts = (*call, state)
+
+    def __reduce__(self):
+        return self.parts
+
+
 @pytest.fixture
 def trap(tmp_path):
     folder = tmp_path / "made"
@@ -140,6 +148,8 @@ def oversized_files():
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("val.npy", header.getvalue() + bytes(10**6))
     long_phrase = made("phrases.Phraser", **vars(imitations()["Phraser"]) | {"phrasegrams": {b"_" * 10**6: 1.0}})
+    nested_type = imitations()["Word2Vec"]
+    nested_type.wv.expandos["code"][0] = Reduced(np.zeros(1).__reduce__()[:2], (1, (1,), "TYPE", False, b"\1"))
     side = apart(imitations()["Word2Vec"])
     return {
         "memo": START + b"r\xff\xff\xff\x7f.",
@@ -148,6 +158,7 @@ def oversized_files():
         "nested": with_keys(b")" + b"\x85" * 10**6),
         "nested dict key": START + b"})" + b"\x85" * 10**6 + b"Nsb.",
         "nested calls": START + b"N" * 10**6 + b"R" * 10**6 + b".",
+        "nested type": pickled(nested_type, 2).replace(b"X\4\0\0\0TYPE", b")" + b"\x85" * 10**6),
         "doubled": with_keys(doubled),
         "wide": with_keys(wide),
         "repeated": with_keys(b"B" + struct.pack("<I", 10**6) + bytes(10**6) + b"q\0" + b"h\0" * 10**5),
