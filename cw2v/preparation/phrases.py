@@ -15,6 +15,8 @@ from cw2v.errors import CorpusError, FormatError
 from cw2v.formats.model_file import reading_model_file, write_model_file
 from cw2v.preparation import pack_steps, prepared, prepared_tokens, unpack_steps
 from cw2v.preparation.phrase_table import PhraseTable, Scorer, counts_by_name
+lazy from cw2v.formats.gensim_file import is_pickle
+lazy from cw2v.preparation.gensim_file import read_gensim_phrases
 
 ENGLISH_CONNECTOR_WORDS = frozenset(
     ["a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "or", "the", "to", "with", "without"]
@@ -74,8 +76,15 @@ class Joiner:
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        """Read saved phrases, or those of a model."""
+        """Read phrases that cw2v or gensim saved, or those of a model."""
         phrases = cls.__new__(cls)
+        if is_pickle(path):
+            found = vars(read_gensim_phrases(path))
+            table = found.pop("table")
+            vars(phrases).update(tables=[table], delimiter=table.delimiter)
+            vars(phrases).update(connector_words=frozenset(table.connector_words))
+            vars(phrases).update({name: value for name, value in found.items() if value is not None})
+            return phrases
         with reading_model_file(path) as file:
             steps = unpack_steps(file.array("preparation", "U8", None)) if "preparation" in file else ()
         phrases.tables = [step for step in steps if isinstance(step, PhraseTable)]
@@ -171,7 +180,7 @@ class Phrases(Joiner):
         vars(self)["_corpora"].append(as_corpus(sentences))
         self._forget()
 
-    @property
+    @cached_property
     def corpus_word_count(self) -> int:
         """The tokens that have been counted."""
         return self._corpus().total_tokens
@@ -182,7 +191,7 @@ class Phrases(Joiner):
         return counts_by_name(self._corpus(), sorted(vars(self)["connector_words"]), vars(self)["delimiter"])
 
     def _forget(self) -> None:
-        for name in ("tables", "vocab"):
+        for name in ("tables", "vocab", "corpus_word_count"):
             vars(self).pop(name, None)
 
     def __setattr__(self, name: str, value: Any) -> None:
