@@ -51,13 +51,48 @@ def test_markup_stays_text_in_pictures(tricky, tmp_path):
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_page_draws_markup_as_text_in_a_browser(tricky, tmp_path, browser):
-    tricky.plot({key: [key] for key in TRICKY}, tmp_path / "p.html")
+def test_markup_stays_text_in_plotlys_figure(tricky, tmp_path, browser):
+    tricky.plot({key: [key] for key in TRICKY}, tmp_path / "map.html").write_html(tmp_path / "p.html")
     page = browser(tmp_path / "p.html")
     for kind in ("annotation-text", "legendtext"):
         shown = re.findall(f'<text class="{kind}"(?:[^>"]|"[^"]*")*>([^<]*)</text>', page)
         assert list(map(html.unescape, shown)) == TRICKY
-    assert not re.search(r"<script[^>]* src=", (tmp_path / "p.html").read_text(encoding="utf-8")[:2000])
+
+
+def test_a_crowded_picture_sets_typed_keys_apart_and_labels_others_where_they_fit(wv):
+    figure = wv.plot(["w298", "w299"], top=200, method="pca", names={"w299": "last"})
+    figure.draw_without_rendering()
+    labels = [text for text in figure.axes[0].texts if text.get_text()]
+    assert [label.get_text() for label in labels if label.get_weight() == "bold"] == ["w298", "last"]
+    assert len(labels) > 50
+    assert not any(a.overlaps(b) for a, b in combinations([label.get_window_extent() for label in labels], 2))
+
+
+def test_tsne_of_many_points_keeps_clusters_and_neighbours():
+    random, clusters = np.random.default_rng(0), np.arange(600) % 12
+    vectors = (random.normal(size=(12, 6))[clusters] + 0.1 * random.normal(size=(600, 6))).astype(np.float32)
+    vectors[0] = 0
+    points, *_ = project(vectors, "tsne")
+    nearest = np.linalg.norm(points[:, None] - points, axis=2).argsort(axis=1)[:, 1:11]
+    assert (clusters[nearest] == clusters[:, None]).mean() > 0.98
+    true = KeyedVectors.from_arrays(range(600), vectors).most_similar_batch(topn=1)[0]
+    assert (nearest == true).any(axis=1).mean() > 0.9
+
+
+def test_top_takes_the_commonest_keys(wv):
+    counted = KeyedVectors.from_arrays(["a", "b", "c"], wv.vectors[:3], np.array([1, 9, 5]))
+    assert counted.plot(top=2, interactive=True).data[0].hovertext == ("b", "c")
+    assert len(counted.plot(top=99, interactive=True).data[0].x) == 3
+    for top in (0, -1, 1.5):
+        with pytest.raises(ValueError, match="top must be"):
+            counted.plot(top=top)
+
+
+def test_only_large_maps_to_explore_default_to_tsne(wv, tmp_path):
+    keys = wv.index_to_key[:160]
+    assert wv.plot(keys).axes[0].get_xlabel().startswith("PC 1")
+    assert wv.plot(top=20).axes[0].get_xlabel().startswith("PC 1")
+    assert wv.plot(keys, tmp_path / "p.html").layout.xaxis.title.text == "t-SNE 1"
 
 
 def test_the_loss_curve_shows_the_history(model):

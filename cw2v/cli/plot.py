@@ -5,6 +5,7 @@ from typing import Any
 
 from cw2v._util.arrays import Key
 from cw2v.cli.common import add_command, check_output, positive, say
+from cw2v.cli.names import add_names, read_names
 from cw2v.cli.tables import add_label_columns, add_layout, layout
 from cw2v.cli.vectors import add_vectors, load_vectors, typed_key
 from cw2v.formats.model_file import reading_model_file
@@ -18,8 +19,9 @@ lazy from cw2v.vectors.keyed_vectors import KeyedVectors
 def register(commands: Any) -> None:
     parser = add_command(commands, "plot", plot)
     add_vectors(parser)
-    parser.add_argument("keys", nargs="*", metavar="KEY", help="(default: the first 100)")
-    parser.add_argument("-o", "--output", required=True, metavar="FILE", help=".png, .svg, .pdf or .html")
+    parser.add_argument("keys", nargs="*", metavar="KEY", help="(default: the first 100, without --top or --labels)")
+    parser.add_argument("-o", "--output", required=True, metavar="FILE", help=".html to explore, .png, .svg or .pdf")
+    parser.add_argument("--top", type=positive, metavar="N", help="draw the N commonest keys, besides any KEY")
     repeated: dict[str, Any] = {"action": "append", "default": []}
     parser.add_argument("--group", nargs="+", metavar=("NAME", "KEY"), **repeated, help="keys in one colour")
     parser.add_argument("--pair", nargs=2, metavar=("FROM", "TO"), **repeated, help="keys joined by an arrow")
@@ -27,7 +29,9 @@ def register(commands: Any) -> None:
     parser.add_argument("--labels", metavar="FILE", help="colour keys by this file's 'key label' lines")
     add_label_columns(parser)
     add_layout(parser)
-    parser.add_argument("--method", choices=MOST_POINTS, default="pca", help="(default: pca)")
+    add_names(parser)
+    usual = "(default: tsne for 151 to 20,000 keys with --top or in .html, else pca)"
+    parser.add_argument("--method", choices=MOST_POINTS, help=usual)
     parser.add_argument("--title", metavar="TEXT", help="shown above the plot")
     parser.add_argument("--loss", action="store_true", help="draw the loss of each epoch instead")
 
@@ -35,7 +39,7 @@ def register(commands: Any) -> None:
 def plot(options: Namespace) -> None:
     """Draw keys on a plane, or the loss curve."""
     check_plot_path(options.output)
-    check_output(options.output, filter(None, [options.model, options.labels]))
+    check_output(options.output, filter(None, [options.model, options.labels, options.names]))
     if options.loss:
         with reading_model_file(options.model) as file:
             losses = [epoch["loss"] for epoch in file.description.get("history", [])]
@@ -44,9 +48,15 @@ def plot(options: Namespace) -> None:
         wv = load_vectors(options)
         pairs = [(typed_key(wv, start), typed_key(wv, end)) for start, end in options.pair]
         request = Request(**layout(options))
+        names = read_names(wv, options)
+        typed = [*options.keys, *(key for _, *members in options.group for key in members)]
+        highlight = [typed_key(wv, key) for key in typed] + [key for pair in pairs for key in pair]
         wv.plot(
-            chosen_keys(wv, options),
+            chosen_keys(wv, options, names),
             options.output,
+            top=options.top,
+            highlight=highlight if options.neighbors else None,
+            names=names,
             pairs=pairs,
             labels=options.labels and as_labels(options.labels, wv.key_for, request, options.key, options.label),
             method=options.method,
@@ -55,7 +65,7 @@ def plot(options: Namespace) -> None:
     say(f"wrote {options.output}")
 
 
-def chosen_keys(wv: KeyedVectors, options: Namespace) -> list[Key] | dict[Any, list[Key]] | None:
+def chosen_keys(wv: KeyedVectors, options: Namespace, names: dict[Key, str]) -> list[Key] | dict[Any, list[Key]] | None:
     keys = [typed_key(wv, key) for key in options.keys]
     groups: dict[Any, list[Key]] = {}
     for name, *members in options.group:
@@ -67,7 +77,7 @@ def chosen_keys(wv: KeyedVectors, options: Namespace) -> list[Key] | dict[Any, l
             raise ValueError("--neighbors needs at least one KEY")
         for key in keys:
             near = [other for other, _ in wv.most_similar([key], topn=options.neighbors) if other not in keys]
-            groups.setdefault(key, []).extend([key, *near])
+            groups.setdefault(names.get(key, key), []).extend([key, *near])
     elif groups and keys:
         groups.setdefault("other", []).extend(keys)
     return groups or keys or None

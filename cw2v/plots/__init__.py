@@ -1,4 +1,4 @@
-"""Plots. A chart is described once, in `charts`, and drawn by matplotlib or, for a web page, by plotly."""
+"""Plots. A chart is described once, in `charts`, and drawn by matplotlib, by plotly or as a map to explore."""
 
 from pathlib import Path
 from typing import Any
@@ -7,6 +7,7 @@ from cw2v._util.arrays import PathLike
 from cw2v._util.atomic import check_writable, replacing
 from cw2v._util.extras import needs_extra
 from cw2v.plots.charts import Chart
+lazy from cw2v.plots.explorer import write_page
 
 SUFFIXES = (".png", ".svg", ".pdf", ".html")
 
@@ -16,6 +17,10 @@ def check_plot_path(path: PathLike | None) -> None:
         if Path(path).suffix.lower() not in SUFFIXES:
             raise ValueError(f"cannot draw {path}: end the name with one of {', '.join(SUFFIXES)}")
         check_writable(path)
+
+
+def is_page(path: PathLike | None) -> bool:
+    return path is not None and Path(path).suffix.lower() == ".html"
 
 
 def draw(chart: Chart, path: PathLike | None, interactive: bool = False) -> Any:
@@ -32,5 +37,8 @@ def draw(chart: Chart, path: PathLike | None, interactive: bool = False) -> Any:
     figure = make_figure(chart)
     if path is not None:
         with replacing(path) as temporary:
-            save_figure(figure, temporary, kind)
+            if kind == "html" and chart.lookup:
+                write_page(chart, chart.lookup, temporary)
+            else:
+                save_figure(figure, temporary, kind)
     return figure

@@ -8,11 +8,14 @@ import numpy as np
 from cw2v._util.arrays import Array
 from cw2v._util.extras import needs_extra
 from cw2v.vectors.search import unit
+lazy from cw2v.plots.tsne import spread_out
 
 MOST_POINTS = {"pca": 200_000, "tsne": 50_000}
-MOST_LABELS = 150  # More cannot be read. A web page still names each point under the pointer.
+MOST_FOR_SKLEARN = 250
+MOST_LABELS = 150  # More cannot all be read in a picture.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7b4173", "#8c6d31", "#555555")
 SHAPES = (("o", "circle"), ("s", "square"), ("^", "triangle-up"), ("D", "diamond"), ("X", "x"))
+MUTED, MARKER_PEN = "#8fb4d0", "#fff1b8"
 MOST_GROUPS = len(COLOURS) * len(SHAPES)
 
 
@@ -22,6 +25,23 @@ class Series:
     points: Array
     labels: list[str] = field(default_factory=list)
     joined: bool = False
+    muted: bool = False
+
+
+@dataclass
+class Lookup:
+    """What a page can say about a map's keys. A key is its place in `keys`, where the map's points come first."""
+
+    keys: list[str]
+    titles: dict[int, str]
+    arrows: list[tuple[int, int]]
+    order: list[int]
+    """The points, by their claim to a label."""
+    neighbours: Array
+    """A row of keys for each of the first in `order`."""
+    cosines: Array
+    model_size: int
+    caveat: str
 
 
 @dataclass
@@ -35,6 +55,22 @@ class Chart:
     arrows: list[tuple[Array, Array]] = field(default_factory=list)
     is_map: bool = False
     """On a map both axes have one scale, and their numbers mean nothing."""
+    marked: list[int] = field(default_factory=list)
+    """Points that are set apart and always labelled. Points are numbered through all the series."""
+    spare: list[int] = field(default_factory=list)
+    """If there are too many points to label all, these get a label where there is room, in this order."""
+    lookup: Lookup | None = None
+
+    @property
+    def points(self) -> Array:
+        return np.concatenate([series.points for series in self.series])
+
+    @property
+    def labels(self) -> list[str]:
+        return [label for series in self.series for label in series.labels]
+
+    def style(self, number: int) -> tuple[str, tuple[str, str]]:
+        return (MUTED, SHAPES[0]) if self.series[number].muted else style(number)
 
     @property
     def labelled(self) -> bool:
@@ -63,9 +99,11 @@ def project(vectors: Array, method: str) -> tuple[Array, str, str]:
     points *= np.sign(points[np.abs(points).argmax(axis=0), range(points.shape[1])])  # The same on any BLAS.
     points = np.pad(points, [(0, 0), (0, 2 - points.shape[1])])
     if method == "tsne" and len(points) > 3 and points[:, 0].any():
+        start = points / points[:, 0].std() * 1e-4
+        if len(points) > MOST_FOR_SKLEARN:
+            return spread_out(vectors, start), "t-SNE 1", "t-SNE 2"
         with needs_extra("plot"):
             from sklearn.manifold import TSNE
-        start = points / points[:, 0].std() * 1e-4
         tsne = TSNE(perplexity=min(30, (len(points) - 1) / 3), init=start, random_state=0)
         return tsne.fit_transform(centred), "t-SNE 1", "t-SNE 2"
     first, second = np.pad(spread, (0, 1))[:2] ** 2 / ((spread**2).sum() or 1)

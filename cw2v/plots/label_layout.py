@@ -1,4 +1,6 @@
-"""Finds a clear place for each label, for pictures and pages alike."""
+"""Finds a clear place for each label, for matplotlib and plotly alike."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -30,3 +32,16 @@ def place_labels(points: Array, sizes: Array, canvas: Array) -> tuple[Array, Arr
         best = np.argmin(5 * covered + 50 * outside + gaps)
         centres[label], halves[label], far[label] = places[best], half, gaps[best] > GAPS[0]
     return centres[:count] - points, far
+
+
+def fit_labels(points: Array, sizes: Array, canvas: Array, taken: list[Array]) -> Iterator[tuple[int, Array]]:
+    """The number and offset of each label that fits beside its point. A box in `taken` is its two corners."""
+    boxes = np.reshape(taken, (-1, 2, 2))
+    for label, (point, half) in enumerate(zip(points, sizes / 2 + 2, strict=True)):
+        for offset in DIRECTIONS[[1, 3, 0, 2]] * (half + 2):
+            low, high = point + offset - half, point + offset + half
+            is_inside = (low >= 0).all() and (high <= canvas).all()
+            if is_inside and not ((low < boxes[:, 1]) & (high > boxes[:, 0])).all(axis=1).any():
+                boxes = np.concatenate([boxes, [[low, high]]])
+                yield label, offset
+                break

@@ -1,13 +1,14 @@
 """Draws a chart with plotly, as a page that needs no network."""
 
 import html
+import math
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
-from cw2v.plots.charts import Chart, style
+from cw2v.plots.charts import MARKER_PEN, Chart
 from cw2v.plots.label_layout import place_labels
 
 TYPICAL_CANVAS = np.array([1000, 600])  # pixels; labels are laid out for this size
@@ -18,6 +19,18 @@ BUTTONS = [
     "resetScale2d",
 ]  # Not plotly's full set, of which one uploads the data.
 CONFIG = {"displaylogo": False, "scrollZoom": True, "responsive": True, "modeBarButtons": [BUTTONS]}
+PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{title}</title>
+<body style="max-width: 1000px; margin: auto; font-family: system-ui, sans-serif">
+<h1 style="margin: 14px 14px 0; font-size: 18px; overflow-wrap: anywhere">{title}</h1>
+{figure}
+</body>
+</html>
+"""
 
 
 def plain(text: str | None) -> str | None:
@@ -28,7 +41,7 @@ def plain(text: str | None) -> str | None:
 def make_figure(chart: Chart) -> Any:
     figure = go.Figure()
     for number, series in enumerate(chart.series):
-        colour, (_, symbol) = style(number)
+        colour, (_, symbol) = chart.style(number)
         figure.add_scatter(
             x=series.points[:, 0],
             y=series.points[:, 1],
@@ -55,23 +68,40 @@ def make_figure(chart: Chart) -> Any:
     if chart.is_map:
         figure.update_layout(dragmode="pan", yaxis_scaleanchor="x")
         figure.update_xaxes(showticklabels=False, ticks="").update_yaxes(showticklabels=False, ticks="")
+    elif chart.x_title == "epoch":
+        figure.update_xaxes(tick0=0, dtick=whole_step(len(chart.points)), tickformat=",d")
     return figure
 
 
+def whole_step(count: int) -> int:
+    """A round step that gives no more ticks than a phone has room for."""
+    power = 10 ** max(0, math.floor(math.log10(count / 6)))
+    return next(step * power for step in (1, 2, 5, 10) if count <= 6 * step * power)
+
+
 def label_annotations(chart: Chart) -> list[dict[str, Any]]:
-    labels = [label for series in chart.series for label in series.labels]
-    if not labels or not chart.labelled:
+    labels = chart.labels
+    shown = list(range(len(labels))) if chart.labelled else chart.marked
+    if not shown:
         return []
     points = np.concatenate([series.points for series in chart.series if series.labels])
     scale = 0.85 * (TYPICAL_CANVAS / np.maximum(np.ptp(points, axis=0), 1e-9)).min()
     pixels = (points - (points.min(axis=0) + points.max(axis=0)) / 2) * scale + TYPICAL_CANVAS / 2
-    offsets, is_far = place_labels(pixels, np.array([(7.5 * len(label), 15) for label in labels]), TYPICAL_CANVAS)
+    labels, points = [labels[point] for point in shown], points[shown]
+    offsets, is_far = place_labels(
+        pixels[shown], np.array([(7.5 * len(label), 15) for label in labels]), TYPICAL_CANVAS
+    )
     return [
         {"x": x, "y": y, "ax": dx, "ay": -dy, "text": plain(label), "borderpad": 0, "standoff": 4}
         | {"arrowhead": 0, "arrowwidth": 0.6, "arrowcolor": "#999999" if far else "rgba(0,0,0,0)"}
-        for label, (x, y), (dx, dy), far in zip(labels, points.tolist(), offsets.tolist(), is_far, strict=True)
+        | ({"font": {"weight": "bold"}, "bgcolor": MARKER_PEN} if point in chart.marked else {})
+        for point, label, (x, y), (dx, dy), far in zip(shown, labels, points, offsets, is_far, strict=True)
     ]
 
 
 def save_figure(figure: Any, path: Path, kind: str) -> None:
-    path.write_text(figure.to_html(config=CONFIG, include_plotlyjs=True, default_height="95vh"), encoding="utf-8")
+    """The title is a heading, which wraps on a narrow screen as plotly's would not."""
+    title = figure.layout.title.text or f"{figure.layout.yaxis.title.text.capitalize()}, by epoch"
+    untitled = go.Figure(figure).update_layout(title=None, margin={"t": 30, "r": 15}, font_size=13)
+    drawn = untitled.to_html(config=CONFIG, include_plotlyjs=True, full_html=False, default_height="min(85vh, 110vw)")
+    path.write_text(PAGE.format(title=title, figure=drawn), encoding="utf-8")

@@ -12,8 +12,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from cw2v.plots.charts import Chart, style
-from cw2v.plots.label_layout import place_labels
+from cw2v.plots.charts import MARKER_PEN, Chart
+from cw2v.plots.label_layout import fit_labels, place_labels
 
 
 class NotebookFigure(Figure):
@@ -40,7 +40,9 @@ def fonts_for(text: str) -> list[str]:
 
 
 def make_figure(chart: Chart) -> Any:
-    labels = [label for series in chart.series for label in series.labels] if chart.labelled else []
+    labels = chart.labels
+    if not chart.labelled:
+        labels = [labels[point] for point in chart.marked + chart.spare]
     names = [series.name for series in chart.series if series.name is not None]
     family = fonts_for("".join([*labels, *names, chart.title or "", "0"]))
     plain: dict[str, Any] = {"parse_math": False, "usetex": False, "fontfamily": family}
@@ -53,15 +55,24 @@ def make_figure(chart: Chart) -> Any:
     handles, texts = [], []
     marker_size = float(np.clip(200 / sum(len(series.points) for series in chart.series) ** 0.5, 1.5, 6))
     for number, series in enumerate(chart.series):
-        colour, (marker, _) = style(number)
+        colour, (marker, _) = chart.style(number)
         line, marker = (
             "-" if series.joined else "",
             "" if series.joined and len(series.points) > 60 else marker,
         )
         drawn = axes.plot(*series.points.T, marker=marker, ls=line, color=colour, ms=marker_size, mew=0)
+        drawn[0].set_zorder(0.5 if series.muted else 2)
         handles += drawn if series.name is not None else []
-        for point, label in zip(series.points, series.labels if labels else [], strict=False):
+        for point, label in zip(series.points, series.labels if chart.labelled else [], strict=False):
             texts.append(axes.annotate(label, point, (0, 0), textcoords="offset pixels", size=10, **plain))
+    if not chart.labelled:
+        for point, label in zip(chart.points[chart.marked], labels, strict=False):
+            texts.append(axes.annotate(label, point, (0, 0), textcoords="offset pixels", size=10, **plain))
+    if chart.marked:
+        x, y = chart.points[chart.marked].T
+        axes.scatter(x, y, s=70, facecolors="none", edgecolors="black", zorder=2.5)
+        for marked in [texts[point] for point in chart.marked] if chart.labelled else texts:
+            marked.set(weight="bold", bbox={"facecolor": MARKER_PEN, "linewidth": 0, "pad": 1}, zorder=4)
     for start, end in chart.arrows:
         arrow = {"arrowstyle": "-|>", "color": "#aaaaaa", "lw": 0.9, "shrinkA": 4, "shrinkB": 4}
         axes.annotate("", tuple(end), tuple(start), arrowprops=arrow, zorder=1)
@@ -79,7 +90,7 @@ def make_figure(chart: Chart) -> Any:
             text.set(text=name, **plain)  # Given to `legend`, a name such as "_a" would be dropped.
     if chart.is_map:
         axes.set(xticks=[], yticks=[])
-        axes.margins(0.1 if labels else 0.02)
+        axes.margins(0.1 if chart.labelled else 0.05 if labels else 0.02)
         axes.set_aspect("equal", adjustable="datalim")
     else:
         if chart.x_title == "epoch":
@@ -89,7 +100,26 @@ def make_figure(chart: Chart) -> Any:
         axes.grid(alpha=0.25)
     if texts:
         spread_labels(figure, axes, texts)
+    if chart.spare and not chart.labelled:
+        add_spare_labels(figure, axes, chart, texts, plain)
     return figure
+
+
+def add_spare_labels(figure: Any, axes: Any, chart: Chart, texts: list[Any], plain: dict[str, Any]) -> None:
+    figure.draw_without_rendering()
+    font, measure = font_manager.FontProperties(family=plain["fontfamily"], size=8), figure.canvas.get_renderer()
+    labels, points = chart.labels, chart.points[chart.spare]
+    labels = [labels[point] for point in chart.spare]
+    sizes = np.array([(measure.get_text_width_height_descent(label, font, False)[0], 15) for label in labels])
+    taken = [text.get_window_extent().get_points() - axes.bbox.min for text in texts]
+    taken += [
+        point + np.array([[-8], [8]]) - axes.bbox.min for point in axes.transData.transform(chart.points[chart.marked])
+    ]
+    pixels = axes.transData.transform(points) - axes.bbox.min
+    backing = {"facecolor": "white", "alpha": 0.6, "linewidth": 0, "pad": 0}
+    for number, offset in fit_labels(pixels, sizes, axes.bbox.size, taken):
+        text = axes.annotate(labels[number], points[number], offset * 72 / figure.dpi, textcoords="offset points")
+        text.set(size=8, ha="center", va="center", in_layout=False, bbox=backing, **plain)
 
 
 def spread_labels(figure: Figure, axes: Any, texts: list[Any]) -> None:

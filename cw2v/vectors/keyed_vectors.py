@@ -32,7 +32,7 @@ lazy from cw2v.formats.facebook import is_facebook_file
 lazy from cw2v.formats.table_writer import NEIGHBOR_COLUMNS, check_neighbors_path, write_ranked, write_vectors
 lazy from cw2v.formats.word2vec_reader import read_word2vec
 lazy from cw2v.formats.word2vec_writer import spell_keys, write_projector, write_word2vec
-lazy from cw2v.plots import check_plot_path, draw
+lazy from cw2v.plots import check_plot_path, draw, is_page
 lazy from cw2v.tables import Column, Layout, Request
 lazy from cw2v.vectors import clusters, facebook, for_gensim
 lazy from cw2v.vectors.alignment import best_rotation
@@ -661,11 +661,14 @@ class KeyedVectors:
         keys: Iterable[Key] | Mapping[Any, Iterable[Key]] | None = None,
         path: PathLike | None = None,
         *,
+        top: int | None = None,
+        highlight: Iterable[Key] | None = None,
+        names: Mapping[Key, Any] | None = None,
         pairs: Iterable[tuple[Key, Key]] = (),
         labels: Labels | None = None,
         label: Column | list[Column] = None,
         key: Column = None,
-        method: str = "pca",
+        method: str | None = None,
         title: str | None = None,
         interactive: bool = False,
         **layout: Unpack[Layout],
@@ -673,13 +676,20 @@ class KeyedVectors:
         """Draw keys on a plane by "pca" or "tsne", and return the figure.
 
         `keys` is a list, or a dict of lists for a colour per group; by default the first 100, or all that
-        `labels` has. `labels`, read as by `evaluate_node_classification`, colours each key by its first label.
-        Each of `pairs` gets an arrow. `path` ends in .png, .svg, .pdf or .html. The figure is plotly's for
-        .html or if `interactive`, and otherwise matplotlib's.
+        `labels` has. `top` adds that many of the commonest. `labels`, read as by `evaluate_node_classification`,
+        colours each key by its first label. Each of `pairs` gets an arrow. The keys in `highlight` are set apart
+        and always labelled: by default those of `pairs`, and with `top` also `keys`. `names` gives keys titles.
+
+        `path` ends in .png, .svg or .pdf, or in .html for a page with search and each key's neighbours. The figure
+        is plotly's for .html or if `interactive`, and otherwise matplotlib's. The default method is "tsne" for
+        151 to 20,000 keys with `top` or on a page, and otherwise "pca".
         """
         check_plot_path(path)
         given = None if labels is None else as_labels(labels, self.key_for, Request(**layout), key, label)
-        return draw(vector_map(self, keys, pairs, given, method, title), path, interactive)
+        chart = vector_map(
+            self, keys, pairs, given, method, title, top=top, highlight=highlight, names=names, for_page=is_page(path)
+        )
+        return draw(chart, path, interactive)
 
     @classmethod
     def load_word2vec_format(

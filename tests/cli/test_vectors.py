@@ -56,6 +56,15 @@ def test_the_projector_gets_a_pair_of_files(run, wv, source):
     np.testing.assert_array_equal(np.loadtxt("p.tsv", dtype="f4", delimiter="\t"), wv.vectors)
 
 
+def test_a_crowded_plot_names_the_typed_keys(run, wv):
+    wv.save("v")
+    Path("names.csv").write_text("id,title\nw1,Red mug\nw2,Lantern\n")
+    run("plot", "v", "w1", "w299", "--neighbors", 120, "--names", "names.csv", "-o", "p.svg")
+    assert [Path("p.svg").read_text().count(f">{name}<") for name in ("Red mug", "w299")] == [2, 2]
+    run("plot", "v", "--top", 20, "--names", "names.csv", "-o", "p.html")
+    assert all(text in Path("p.html").read_text(encoding="utf-8") for text in ("A map of 20 keys", "Lantern"))
+
+
 def test_plots(run, model):
     model.save("m")
     run("plot", "m", "t1w1", "--neighbors", 2, "--group", "g", "t2w1", "--pair", "t3w1", "t3w2", "-o", "p.svg")
