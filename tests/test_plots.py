@@ -89,7 +89,7 @@ def test_top_takes_the_commonest_keys(wv):
 
 
 def test_only_large_maps_to_explore_default_to_tsne(wv, tmp_path):
-    keys = wv.index_to_key[:160]
+    keys = wv.index_to_key[:260]
     assert wv.plot(keys).axes[0].get_xlabel().startswith("PC 1")
     assert wv.plot(top=20).axes[0].get_xlabel().startswith("PC 1")
     assert wv.plot(keys, tmp_path / "p.html").layout.xaxis.title.text == "t-SNE 1"

@@ -30,7 +30,7 @@ def register(commands: Any) -> None:
     add_label_columns(parser)
     add_layout(parser)
     add_names(parser)
-    usual = "(default: tsne for 151 to 20,000 keys with --top or in .html, else pca)"
+    usual = "(default: tsne for 251 to 20,000 keys with --top or in .html, else pca)"
     parser.add_argument("--method", choices=MOST_POINTS, help=usual)
     parser.add_argument("--title", metavar="TEXT", help="shown above the plot")
     parser.add_argument("--loss", action="store_true", help="draw the loss of each epoch instead")

@@ -11,7 +11,7 @@ from cw2v.vectors.search import unit
 lazy from cw2v.plots.tsne import spread_out
 
 MOST_POINTS = {"pca": 200_000, "tsne": 50_000}
-MOST_FOR_SKLEARN = 250
+MOST_FOR_SKLEARN = 250  # More get the t-SNE of `tsne`, whose grid pays only for many points.
 MOST_LABELS = 150  # More cannot all be read in a picture.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7b4173", "#8c6d31", "#555555")
 SHAPES = (("o", "circle"), ("s", "square"), ("^", "triangle-up"), ("D", "diamond"), ("X", "x"))

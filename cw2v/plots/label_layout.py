@@ -38,7 +38,7 @@ def fit_labels(points: Array, sizes: Array, canvas: Array, taken: list[Array]) -
     """The number and offset of each label that fits beside its point. A box in `taken` is its two corners."""
     boxes = np.reshape(taken, (-1, 2, 2))
     for label, (point, half) in enumerate(zip(points, sizes / 2 + 2, strict=True)):
-        for offset in DIRECTIONS[[1, 3, 0, 2]] * (half + 2):
+        for offset in DIRECTIONS[[1, 3, 0, 2]] * (half + 4):
             low, high = point + offset - half, point + offset + half
             is_inside = (low >= 0).all() and (high <= canvas).all()
             if is_inside and not ((low < boxes[:, 1]) & (high > boxes[:, 0])).all(axis=1).any():

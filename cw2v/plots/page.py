@@ -69,7 +69,9 @@ def make_figure(chart: Chart) -> Any:
         figure.update_layout(dragmode="pan", yaxis_scaleanchor="x")
         figure.update_xaxes(showticklabels=False, ticks="").update_yaxes(showticklabels=False, ticks="")
     elif chart.x_title == "epoch":
-        figure.update_xaxes(tick0=0, dtick=whole_step(len(chart.points)), tickformat=",d")
+        epochs = len(chart.points)
+        step = whole_step(epochs)
+        figure.update_xaxes(tickvals=sorted({1, *range(step, epochs + 1, step)}), tickformat=",d")
     return figure
 
 

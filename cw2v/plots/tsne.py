@@ -13,8 +13,8 @@ from cw2v._util.arrays import Array
 from cw2v.vectors.search import nearest_rows
 
 NEIGHBOURS = 15
-PHASES = ((100, 12, 0.5), (350, 1, 0.8))  # Steps, the factor on attraction, and momentum.
-WIDEST_CELL = 0.8  # Repulsion peaks at a distance of 0.6, so a coarser grid would let points clump.
+# Steps, the factor on attraction, momentum and the widest cell. Points clump on a coarse grid, and a fine one is slow.
+PHASES = ((100, 12, 0.5, 1), (300, 1, 0.8, 1), (50, 1, 0.8, 0.3))
 FEWEST_CELLS, MOST_CELLS = 64, 512  # Along a side.
 LONGEST_STEP = 5
 
@@ -28,11 +28,11 @@ def spectra(cells: int, width: float) -> tuple[Array, Array]:
     return fft.fft2(similarity).real, fft.fft2(gaps * similarity**2)
 
 
-def repulsion(points: Array) -> Array:
+def repulsion(points: Array, widest: float) -> Array:
     places = np.stack([points.real - points.real.min(), points.imag - points.imag.min()])
     span = float(places.max()) + 1e-9
-    cells = int(np.clip(16 * math.ceil((span / WIDEST_CELL + 2) / 16), FEWEST_CELLS, MOST_CELLS))
-    width = WIDEST_CELL * 1.2 ** math.ceil(math.log(span / (cells - 2) / WIDEST_CELL, 1.2))  # Rounded, for the cache.
+    cells = int(np.clip(16 * math.ceil((span / widest + 2) / 16), FEWEST_CELLS, MOST_CELLS))
+    width = widest * 1.2 ** math.ceil(math.log(span / (cells - 2) / widest, 1.2))  # Rounded, for the cache.
     (x, y), (row, column) = np.modf(places / width)
     corners = (row * cells + column).astype(np.int64) + np.array([[0], [1], [cells], [cells + 1]])
     shares = np.stack([(1 - x) * (1 - y), (1 - x) * y, x * (1 - y), x * y])
@@ -59,10 +59,10 @@ def spread_out(vectors: Array, start: Array) -> Array:
     weights /= 2 * len(rows) * weights.sum()
     coordinates = np.array(start, dtype=np.float32, order="C")
     points = coordinates.view(np.complex64)[:, 0]
-    for steps, factor, momentum in PHASES:
+    for steps, factor, momentum, widest in PHASES:
         speed, gains = np.zeros_like(coordinates), np.ones_like(coordinates)
         for _ in range(steps):
-            forces = factor * attraction(points, near, weights) + repulsion(points)
+            forces = factor * attraction(points, near, weights) + repulsion(points, widest)
             forces = forces.astype(np.complex64).view(np.float32).reshape(-1, 2)
             gains = np.where(forces * speed > 0, gains + 0.2, gains * 0.8).clip(0.01)
             speed = (momentum * speed + len(rows) / factor * gains * forces).clip(-LONGEST_STEP, LONGEST_STEP)

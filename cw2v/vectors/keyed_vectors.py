@@ -682,7 +682,7 @@ class KeyedVectors:
 
         `path` ends in .png, .svg or .pdf, or in .html for a page with search and each key's neighbours. The figure
         is plotly's for .html or if `interactive`, and otherwise matplotlib's. The default method is "tsne" for
-        151 to 20,000 keys with `top` or on a page, and otherwise "pca".
+        251 to 20,000 keys with `top` or on a page, and otherwise "pca".
         """
         check_plot_path(path)
         given = None if labels is None else as_labels(labels, self.key_for, Request(**layout), key, label)

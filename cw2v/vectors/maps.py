@@ -8,7 +8,7 @@ import numpy as np
 
 from cw2v._util.arrays import Array, Key
 from cw2v._util.text import printable
-from cw2v.plots.charts import MOST_GROUPS, MOST_LABELS, Chart, Lookup, map_chart
+from cw2v.plots.charts import MOST_FOR_SKLEARN, MOST_GROUPS, MOST_LABELS, Chart, Lookup, map_chart
 from cw2v.vectors.search import nearest_rows, take
 
 NEIGHBOURS = 10
@@ -111,7 +111,7 @@ def vector_map(
     titles = {} if names is None else {key: printable(name) for key, name in names.items() if has_text(name)}
     joined = [(places[row_of[start]], places[row_of[end]]) for start, end in arrows]
     if method is None:
-        method = "tsne" if (top or for_page) and MOST_LABELS < len(rows) <= MOST_SEARCHED else "pca"
+        method = "tsne" if (top or for_page) and MOST_FOR_SKLEARN < len(rows) <= MOST_SEARCHED else "pca"
     texts = [titles.get(key) or printable(key) for key in shown]
     chart = map_chart(take(wv.vectors, rows, extra), texts, groups, joined, method, title)
     chart.series[-1].muted = bool(groups[-1][1])

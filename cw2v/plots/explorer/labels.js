@@ -1,7 +1,7 @@
 // Chooses which keys get labels, and where, so that none overlap.
 
 const LINE = 16, LONGEST = 30, CELL = 64;
-const FEW = 200; // With no more points in view, labels keep off them, and may stand apart on a line.
+const ROOMY = 1500; // With so many square pixels to a point, labels keep off the points, and may stand apart on a line.
 const MOST_TRIED = 12000;
 const SIDES = [[1, 0], [-1, 0], [0, -1], [0, 1], [1, -1], [-1, -1], [1, 1], [-1, 1]];
 const placesAt = (gaps) => gaps.flatMap((gap) => SIDES.map(([x, y]) => [x, y, gap]));
@@ -67,7 +67,8 @@ function layOut() {
   const near = data.order.filter(isNear), inView = near.filter((key) => isInView(key));
   const related = state.chosen === null ? [] : [state.chosen, ...neighboursOf(state.chosen)];
   const first = new Set([...related.slice(0, 1), ...marked, ...related].filter(isNear));
-  const isSparse = inView.length <= FEW, taken = new Taken(), buttons = byId("zoom");
+  const isSparse = inView.length <= Math.max(160, view.width * view.height / ROOMY);
+  const taken = new Taken(), buttons = byId("zoom");
   taken.add({ left: buttons.offsetLeft, top: buttons.offsetTop, width: 140, height: 50 });
   const keepOff = (key) => taken.add({ left: pixelX(key) - 4, top: pixelY(key) - 4, width: 8, height: 8 });
   first.forEach(keepOff);

@@ -66,6 +66,7 @@ function paintRinged(keys, colour, radius) {
 
 function paintArrow([from, to]) {
   const [x, y] = pixel(to), angle = Math.atan2(pixelY(from) - y, pixelX(from) - x);
+  if (Math.hypot(pixelX(from) - x, pixelY(from) - y) < 16) return; // Its head alone would be longer.
   const back = (length, turn = 0) => [x + length * Math.cos(angle + turn), y + length * Math.sin(angle + turn)];
   stroke("#6e7781", 1.3, pixel(from), back(7));
   stroke("#6e7781", 1.3, back(16, 0.27), back(7), back(16, -0.27));

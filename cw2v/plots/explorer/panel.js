@@ -111,7 +111,7 @@ for (const group of data.groups.filter(({ name }) => name !== null)) {
     if (state.chosen !== null && !isShown(state.chosen)) choose(null);
     relabel();
   };
-  const size = element("small", {}, group.size.toLocaleString("en"));
+  const size = element("small", {}, `(${group.size.toLocaleString("en")})`);
   byId("groups").append(element("label", {}, group.checkbox, swatch, element("span", {}, group.name), size));
   byId("groups").hidden = false;
 }
