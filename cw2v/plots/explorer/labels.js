@@ -72,6 +72,10 @@ function layOut() {
   taken.add({ left: buttons.offsetLeft, top: buttons.offsetTop, width: 140, height: 50 });
   const keepOff = (key) => taken.add({ left: pixelX(key) - 4, top: pixelY(key) - 4, width: 8, height: 8 });
   first.forEach(keepOff);
+  for (const [from, to] of data.arrows.filter(([from, to]) => isShown(from) && isNear(to))) {
+    const [x, y] = behindTip(from, to, 12);
+    taken.add({ left: x - 5, top: y - 5, width: 10, height: 10 });
+  }
   const labels = [...first].map((key) => placeLabel(key, ANYWHERE, taken, 0));
   if (isSparse) inView.forEach(keepOff);
   for (const key of new Set([...state.matches.filter(isNear), ...near].slice(0, MOST_TRIED))) {

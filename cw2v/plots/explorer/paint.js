@@ -45,7 +45,7 @@ function paintPoints() {
     pen.fillStyle = group.colour;
     for (const key of members.get(group) ?? []) {
       if (keys.length > CROWD && group.shape === "circle") {
-        pen.fillRect(pixelX(key) - 1, pixelY(key) - 1, 2, 2);
+        pen.fillRect(Math.round(pixelX(key)) - 1, Math.round(pixelY(key)) - 1, 2, 2);
       } else {
         trace(pen, group.shape, pixelX(key), pixelY(key), radius);
         pen.fill();
@@ -65,9 +65,9 @@ function paintRinged(keys, colour, radius) {
 }
 
 function paintArrow([from, to]) {
-  const [x, y] = pixel(to), angle = Math.atan2(pixelY(from) - y, pixelX(from) - x);
+  const [x, y] = pixel(to);
   if (Math.hypot(pixelX(from) - x, pixelY(from) - y) < 16) return; // Its head alone would be longer.
-  const back = (length, turn = 0) => [x + length * Math.cos(angle + turn), y + length * Math.sin(angle + turn)];
+  const back = (length, turn) => behindTip(from, to, length, turn);
   stroke("#6e7781", 1.3, pixel(from), back(7));
   stroke("#6e7781", 1.3, back(16, 0.27), back(7), back(16, -0.27));
 }

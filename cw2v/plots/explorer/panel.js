@@ -31,7 +31,7 @@ function choose(key) {
   if (key !== null) {
     const thousandths = data.thousandths[placeInOrder.get(key)], { name } = groupOf[key];
     const note = thousandths
-      ? "Nearest in the whole model, by cosine:"
+      ? "Nearest in the model, by cosine:"
       : `This page has neighbours for only its first ${data.neighbours.length.toLocaleString("en")} keys.`;
     byId("key").replaceChildren(...caption(key));
     byId("note").replaceChildren(...(name === null ? [] : [`Group: ${name}`, element("br")]), note);

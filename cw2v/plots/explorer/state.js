@@ -26,6 +26,12 @@ function isInView(key, margin = 0) {
   return x >= -margin && x <= view.width + margin && y >= -margin && y <= view.height + margin;
 }
 
+// The pixel that lies `length` back from an arrow's end, turned by some radians.
+function behindTip(from, to, length, turn = 0) {
+  const angle = Math.atan2(data.y[from] - data.y[to], data.x[from] - data.x[to]) + turn;
+  return [pixelX(to) + length * Math.cos(angle), pixelY(to) + length * Math.sin(angle)];
+}
+
 function nearestShown(x, y, reach) {
   let nearest = null;
   for (const key of data.order) {
