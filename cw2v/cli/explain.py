@@ -4,6 +4,7 @@ import os
 from argparse import Namespace
 from typing import Any
 
+from cw2v._util.text import counted
 from cw2v.cli.common import add_command, add_settings, check_output, given_settings, say
 lazy from cw2v.exact import page
 lazy from cw2v.exact.config import SoftmaxConfig
@@ -22,4 +23,5 @@ def explain(options: Namespace) -> None:
     check_output(options.output, [options.text] if is_file else [])
     sentences = options.text if is_file else [line.split() for line in options.text.splitlines()]
     net = page.explain(sentences, options.output, **given_settings(options, SoftmaxConfig))
-    say(f"trained a {'-'.join(map(str, net.shape))} network for {len(net.losses)} epochs; wrote {options.output}")
+    shape = "-".join(map(str, net.shape))
+    say(f"trained a {shape} network for {counted(len(net.losses), 'epoch')}; wrote {options.output}")

@@ -19,7 +19,7 @@ class SoftmaxConfig(CountConfig, Seeded):
     sg: int = setting(1, bool, "1 for skip-gram, 0 for CBOW")
     cbow_mean: int = setting(1, bool, "1 to average the context in CBOW, 0 to sum it")
     loss: str = choice("measured against the observed frequencies", "cross_entropy", "squared_error")
-    batch: str = choice("a step for the whole text, or for each example", "full", "one")
+    batch: str = choice("a step for the whole text, or for each window", "full", "one")
     alpha: float | None = setting(None, float, "a fixed learning rate (default: it adapts)", 1e-12)
     epochs: int | None = setting(None, int, "passes over the text (default: until the loss settles)")
     tolerance: float = setting(3e-5, float, "the loss has settled once 20 epochs change it by less than this share")

@@ -15,7 +15,7 @@ from cw2v._util.arrays import Array, row_blocks
 
 @dataclass(frozen=True)
 class Examples:
-    """Each distinct input once, as sparse rows, with the frequencies observed for it."""
+    """A sparse row for each word (skip-gram) or ordered context (CBOW), with the frequencies observed for it."""
 
     inputs: Any
     targets: Any

@@ -48,7 +48,7 @@ class SoftmaxWord2Vec:
 
     It trains at once; `epochs=0` leaves it untrained. The settings are those of `SoftmaxConfig`:
     vector_size=3, window=2, sg=1, positional=False, loss="cross_entropy" or "squared_error", boundary="blank",
-    cbow_mean=1, batch="full" or "one", alpha=None, epochs=None, tolerance=1e-6, min_count=1, seed=1.
+    cbow_mean=1, batch="full" or "one", alpha=None, epochs=None, tolerance=3e-5, min_count=1, seed=1.
     `input_weights` (words × size) and `output_weights` (size × outputs) replace the random first weights.
 
     >>> net = SoftmaxWord2Vec(["to be or not to be".split()], window=1, vector_size=4)
@@ -76,7 +76,8 @@ class SoftmaxWord2Vec:
         check_cells(outputs * config.vector_size, "the output weights", 50_000_000)
         self.counts = ContextCounts(corpus, **{name: getattr(config, name) for name in CountConfig.rules()})
         self.words = self.counts.words
-        self._objective = Objective(self._make_examples(), config.loss)
+        self.examples = self._make_examples()
+        self._objective = Objective(self.examples, config.loss)
         self._random = np.random.default_rng(config.seed)
         self.input_weights = self._first_weights("input_weights", input_weights, (words, config.vector_size))
         self.output_weights = self._first_weights("output_weights", output_weights, (config.vector_size, outputs))
@@ -135,7 +136,7 @@ class SoftmaxWord2Vec:
         With `positional`, skip-gram gives {offset: {word: probability}}.
         """
         if self.config.sg:
-            inputs = self._objective.examples.inputs[[place(self.words, given)]]
+            inputs = self.examples.inputs[[place(self.words, given)]]
         else:
             context = [given] if isinstance(given, str | int) else given
             numbers = [len(self.words) if word is None else place(self.words, word) for word in context]
@@ -153,7 +154,7 @@ class SoftmaxWord2Vec:
         return step
 
     def _step(self, row: int, alpha: float) -> Step:
-        examples = self._objective.examples
+        examples = self.examples
         inputs, target = dense_row(examples.inputs, row), dense_row(examples.targets, row)
         done = run_pass(inputs, target, self.input_weights, self.output_weights, self.config.loss)
         by_input, by_output = weight_gradients(inputs, done, np.ones(1), self.output_weights)
@@ -196,8 +197,8 @@ class SoftmaxWord2Vec:
             warnings.warn(f"the loss had not settled after {done:,} epochs; train(epochs=...) goes on", stacklevel=3)
 
     def _most_epochs(self) -> int:
-        """A cap that keeps a run to about a minute."""
-        examples = self._objective.examples
+        """A cap on the work of a run whose loss does not settle."""
+        examples = self.examples
         cells = examples.targets.shape[0] * examples.targets.shape[1]
         if self.config.batch == "one":
             cells += int(examples.occurrences.sum()) * (5000 + self.output_weights.size)
@@ -208,7 +209,7 @@ class SoftmaxWord2Vec:
             self.input_weights = self.input_weights - alpha * by_input
             self.output_weights = self.output_weights - alpha * by_output
             return
-        occurrences = self._objective.examples.occurrences
+        occurrences = self.examples.occurrences
         for row in self._random.permutation(np.repeat(np.arange(len(occurrences)), occurrences)).tolist():
             step = self._step(row, alpha)
             self.input_weights, self.output_weights = step.new_input_weights, step.new_output_weights

@@ -35,7 +35,7 @@ class Contexts(Sequence[Any]):
 
 
 def label(name: Any) -> str:
-    """A word, or a context with "_" where its centre goes and "." for the outside."""
+    """A word, or a context with "_" where its centre goes and "·" for the outside."""
     if not isinstance(name, tuple):
         return str(name)
     words = ["·" if word is None else str(word) for word in name]

@@ -1,0 +1,145 @@
+"""How far a network's predictions are from the counts, and why.
+
+The causes are taken away one after another, and each is charged with the loss that goes with it:
+
+    training    go on from the same weights, with a faster method
+    size        give every word a hidden unit
+    adding      let each of CBOW's inputs have any prediction, not only one that adds up its words' scores
+    order       tell apart the contexts that CBOW turns into one input
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+lazy from scipy import sparse
+lazy from scipy.optimize import minimize
+lazy from threadpoolctl import threadpool_limits
+
+from cw2v._util.arrays import Array, row_blocks
+from cw2v.exact.network import Examples, Objective, forward
+from cw2v.exact.softmax import SoftmaxWord2Vec
+
+CLOSE = 0.02  # A softmax never reaches 0 or 1, so some difference always remains.
+MINOR = 0.05  # A smaller share of the loss is within the error of the trial fits.
+TRIAL_CELLS = 100_000_000
+
+type Weights = tuple[Array, Array]
+
+
+@dataclass(frozen=True)
+class Gap:
+    by_example: Array
+    """The largest difference between a prediction and its observed frequency."""
+    loss: float
+    least_loss: float
+    """The loss of predicting the observed frequencies themselves."""
+    causes: dict[str, float]
+    """Shares of `loss - least_loss`, largest first. "undecided" stands for "adding" if its trial was cut short."""
+    clash: tuple[int, int] | None = None
+    """Two examples with one input and unlike targets."""
+    pooled_gap: float = 0.0
+    """The largest difference that is left when such examples get the best prediction that they can share."""
+
+
+def comparisons(examples: Examples, weights: Weights) -> Iterator[tuple[Array, Array]]:
+    """Blocks of observed and predicted rows. Where there is nothing to learn, both are 0."""
+    for rows in row_blocks(*examples.targets.shape, 1 << 18):
+        predicted = forward(examples.inputs[rows], *weights)[2]
+        observed = examples.targets[rows].toarray().reshape(predicted.shape)
+        counts = observed.any(axis=2, keepdims=True) & (examples.occurrences[rows] > 0)[:, None, None]
+        yield (observed * counts).reshape(len(counts), -1), (predicted * counts).reshape(len(counts), -1)
+
+
+def differences(examples: Examples, weights: Weights) -> Array:
+    return np.concatenate([np.abs(seen - made).max(axis=1) for seen, made in comparisons(examples, weights)])
+
+
+def pool(examples: Examples) -> tuple[Examples, Array]:
+    """One example for each distinct input, with the mean of its targets, and the one that each example joined."""
+    inputs = examples.inputs.sorted_indices()
+    numbers: dict[bytes, int] = {}
+    rows = zip(np.split(inputs.indices, inputs.indptr[1:-1]), np.split(inputs.data, inputs.indptr[1:-1]), strict=True)
+    groups = np.array([numbers.setdefault(at.tobytes() + x.round(12).tobytes(), len(numbers)) for at, x in rows])
+    totals = np.bincount(groups, examples.occurrences)
+    means = sparse.csr_array((examples.occurrences / totals[groups].clip(1), (groups, np.arange(len(groups)))))
+    return Examples(inputs[np.unique(groups, return_index=True)[1]], means @ examples.targets, totals), groups
+
+
+def least_loss(examples: Examples, best: Examples, loss: str) -> float:
+    """The loss on `examples` of predicting the targets of `best`: the same examples, or their pool."""
+
+    def mean(of: Examples, function: Callable[[Array], Array]) -> float:
+        cells = of.targets.tocoo()
+        return float(of.occurrences[cells.row] @ function(cells.data) / of.occurrences.sum())
+
+    if loss == "cross_entropy":
+        return mean(best, lambda t: -t * np.log(t.clip(1e-300)))
+    return (mean(examples, np.square) - mean(best, np.square)) / 2
+
+
+def descend(examples: Examples, loss: str, start: Weights, only_outputs: bool = False) -> tuple[Weights, bool]:
+    """The weights that L-BFGS reaches, and whether it came to rest within its ration of work."""
+    objective, cut = Objective(examples, loss), 0 if only_outputs else start[0].size
+
+    def unpack(flat: Array) -> Weights:
+        return flat[:cut].reshape(start[0].shape) if cut else start[0], flat[cut:].reshape(start[1].shape)
+
+    def evaluate(flat: Array) -> tuple[float, Array]:
+        value, by_input, by_output = objective(*unpack(flat))
+        return value, np.concatenate([by_input.ravel()[:cut], by_output.ravel()])
+
+    flat = np.concatenate([start[0].ravel()[:cut], start[1].ravel()])
+    cells = examples.targets.shape[0] * examples.targets.shape[1] + 5 * len(flat)
+    options = {"maxfun": int(np.clip(TRIAL_CELLS // cells, 10, 500)), "ftol": 1e-7, "gtol": 1e-7, "maxcor": 5}
+    with threadpool_limits(1):  # Waking BLAS's threads costs more than these small products.
+        result = minimize(evaluate, flat, jac=True, method="L-BFGS-B", options=options)
+    return unpack(result.x), result.status != 1
+
+
+def widest_fit(pooled: Examples, loss: str) -> tuple[Weights, bool]:
+    """CBOW with a unit for each word. Its W can stay diagonal, which makes the cross-entropy convex."""
+    use = pooled.inputs.power(2).T @ pooled.occurrences / pooled.occurrences.sum()
+    start = np.diag(use.clip(1e-9) ** -0.5), np.zeros((len(use), len(use)))  # Rare words then learn as fast.
+    fit = descend(pooled, "cross_entropy", start, only_outputs=True)
+    return fit if loss == "cross_entropy" else descend(pooled, loss, fit[0], only_outputs=True)
+
+
+def find_gap(net: SoftmaxWord2Vec) -> Gap:
+    examples, kind, weights = net.examples, net.config.loss, (net.input_weights, net.output_weights)
+    objective, by_example = Objective(examples, kind), differences(examples, weights)
+    loss, floor = objective(*weights)[0], least_loss(examples, examples, kind)
+    if by_example.max() < CLOSE:
+        return Gap(by_example, loss, floor, {})
+
+    pooled, groups = pool(examples)
+    apart = abs(examples.targets - pooled.targets[groups]).max(axis=1).toarray().ravel() * (examples.occurrences > 0)
+    clash = None
+    if apart.max() >= CLOSE:
+        first = int(apart.argmax())
+        others = np.flatnonzero((groups == groups[first]) & (examples.occurrences > 0))
+        unlike = abs(examples.targets[others] - examples.targets[np.full(len(others), first)]).sum(axis=1)
+        clash = first, int(others[unlike.argmax()])
+
+    unordered = widest = least_loss(examples, pooled, kind)
+    longer, rested = descend(examples, kind, weights)[0], True
+    if kind != "cross_entropy":  # The squared error is flat wherever a softmax is sure, even of a wrong answer.
+        detour = descend(examples, kind, descend(examples, "cross_entropy", weights)[0])[0]
+        longer = min(longer, detour, key=lambda fit: objective(*fit)[0])
+    trained = objective(*longer)[0]
+    if differences(pooled, longer).max() < CLOSE:
+        trained = unordered
+    elif not net.config.sg:
+        wide, rested = widest_fit(pooled, kind)
+        if differences(pooled, wide).max() >= CLOSE:
+            widest = min(objective(*wide)[0], trained)
+    if net.shape[1] >= net.shape[0]:
+        trained = widest
+
+    parts = {"training": loss - trained, "size": trained - widest, "order": unordered - floor}
+    parts["adding" if rested else "undecided"] = widest - unordered
+    shares = {cause: parts[cause] / (loss - floor) for cause in sorted(parts, key=lambda cause: -parts[cause])}
+    # No setting removes these two, so they are named however small their share is.
+    lasting = {"order": clash is not None, "adding": widest > unordered}
+    causes = {cause: share for cause, share in shares.items() if lasting.get(cause, share >= MINOR)}
+    return Gap(by_example, loss, floor, causes, clash, float(apart.max()))
