@@ -115,7 +115,7 @@ def find_gap(net: SoftmaxWord2Vec) -> Gap:
     pooled, groups = pool(examples)
     apart = abs(examples.targets - pooled.targets[groups]).max(axis=1).toarray().ravel() * (examples.occurrences > 0)
     clash = None
-    if apart.max() >= CLOSE:
+    if apart.max() > 1e-9:
         first = int(apart.argmax())
         others = np.flatnonzero((groups == groups[first]) & (examples.occurrences > 0))
         unlike = abs(examples.targets[others] - examples.targets[np.full(len(others), first)]).sum(axis=1)
@@ -140,6 +140,6 @@ def find_gap(net: SoftmaxWord2Vec) -> Gap:
     parts["adding" if rested else "undecided"] = widest - unordered
     shares = {cause: parts[cause] / (loss - floor) for cause in sorted(parts, key=lambda cause: -parts[cause])}
     # No setting removes these two, so they are named however small their share is.
-    lasting = {"order": clash is not None, "adding": widest > unordered}
-    causes = {cause: share for cause, share in shares.items() if lasting.get(cause, share >= MINOR)}
+    lasting = {"order": apart.max() >= CLOSE, "adding": widest > unordered}
+    causes = {cause: share for cause, share in shares.items() if share >= MINOR or lasting.get(cause)}
     return Gap(by_example, loss, floor, causes, clash, float(apart.max()))

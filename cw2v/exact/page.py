@@ -21,7 +21,7 @@ def load_template() -> Any:
     with needs_extra("plot"):
         import jinja2
     loader = jinja2.PackageLoader("cw2v.exact", ".")
-    environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     environment.filters |= {
         "counted": counted,
         "fixed": lambda value, places=3: f"{value:z.{places}f}",

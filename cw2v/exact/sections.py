@@ -9,6 +9,7 @@ from cw2v._util.text import printable
 from cw2v.exact import charts, word_map
 from cw2v.exact.gap import CLOSE, Gap, comparisons
 from cw2v.exact.network import Examples
+from cw2v.exact.plane import false_pairs, flatten
 from cw2v.exact.softmax import SoftmaxWord2Vec, Step
 from cw2v.exact.table import CountTable, label
 from cw2v.vectors.search import unit
@@ -61,7 +62,7 @@ class Sections:
         centres, around = np.flatnonzero(windows.is_centre), np.arange(-reach, reach + 1)
         spelt = np.array([*self.words, "·"], dtype=object)[windows.ids[centres[:MOST_LISTED, None] + around]]
         opening = [self.words[word] for word in windows.ids[reach : reach + 6] if word < len(self.words)]
-        return {"offsets": around.tolist(), "rows": spelt.tolist(), "total": len(centres), "opening": opening}
+        return {"rows": spelt.tolist(), "total": len(centres), "opening": opening}
 
     def counts(self) -> list[tuple[int, dict[str, Any]]]:
         """The tables that this network learns from, each with its offset."""
@@ -159,14 +160,15 @@ class Sections:
 
     def vectors(self) -> dict[str, Any]:
         words, directions = self.words, unit(self.net.input_weights).astype(np.float64)
-        plane, cosines = word_map.flatten(directions), directions @ directions.T
+        plane, cosines = flatten(directions), directions @ directions.T
         others = np.where(np.eye(len(words), dtype=bool), -np.inf, cosines)
         nearest = np.argsort(-others, axis=1, kind="stable")[:, : min(2, len(words) - 1)]
 
         def pair(first: int, second: int) -> tuple[str, str, float]:
             return words[first], words[second], cosines[first, second]
 
-        misleading, closest = word_map.false_neighbours(plane, cosines), divmod(int(others.argmax()), len(words))
+        closest, mistakes = divmod(int(others.argmax()), len(words)), false_pairs(plane, cosines)
+        worst = divmod(int(np.where(mistakes, cosines, 1).argmin()), len(words))
         company = self.net.counts.context_matrix()[list(closest)].toarray()
         company /= company.sum(axis=1, keepdims=True).clip(1e-12)
         trained = self.net.examples.inputs.T @ self.net.examples.occurrences > 0
@@ -175,7 +177,7 @@ class Sections:
             "nearest": [(word, [pair(row, other)[1:] for other in nearest[row]]) for row, word in enumerate(words)],
             "closest": pair(*closest) if len(words) > 1 else None,
             "shared": company.min(axis=0).sum(),
-            "misleading": misleading and pair(*misleading),
+            "misleading": pair(*worst) if mistakes.any() else None,
             "untrained": [word for word, is_trained in zip(words, trained, strict=True) if not is_trained],
             "plane": plane,
             "maps": word_map.maps(plane, words, self.net.counts.word_counts),

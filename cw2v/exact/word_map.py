@@ -1,12 +1,12 @@
-"""The page's map of the vectors' directions, laid out in pixels."""
+"""The page's map and its labels, laid out in pixels."""
 
 import unicodedata
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from cw2v._util.arrays import Array
+from cw2v.exact.plane import Plane
 
 LETTER, LINE = 7.4, 15  # pixels, in the map's monospaced font
 LONGEST = 20  # letters of a label
@@ -14,35 +14,6 @@ MARGIN, DOT = 34, 4
 TURNS = np.linspace(0, 2 * np.pi, 24, endpoint=False)
 DIRECTIONS = np.column_stack([np.cos(TURNS), np.sin(TURNS)])
 REACHES = 6, 14, 24, 36, 50, 66, 84, 104
-
-
-@dataclass(frozen=True)
-class Plane:
-    points: Array
-    """Between -1 and 1."""
-    behind: Array
-    """Whether a word is on the far side of the plane."""
-    kept: float
-    """The plane's share of the variance."""
-
-
-def flatten(directions: Array) -> Plane:
-    """Unit vectors on their first two principal axes. A projection can bring words closer, but never part them."""
-    left, spread, _ = np.linalg.svd(directions - directions.mean(axis=0), full_matrices=False)
-    points = np.pad(left * spread, [(0, 0), (0, 2)])[:, :3]
-    points *= np.sign(points[np.abs(points).argmax(axis=0), range(3)])  # The same on any BLAS.
-    flat = points[:, :2] - (points[:, :2].min(axis=0) + points[:, :2].max(axis=0)) / 2
-    variance = float((spread**2).sum())
-    kept = float((spread[:2] ** 2).sum()) / variance if variance > 1e-12 else 1.0
-    # Filling the picture with words that all point one way would make them look unlike.
-    return Plane(flat / max(np.abs(flat).max(), 0.5), points[:, 2] < -1e-6, kept)
-
-
-def false_neighbours(plane: Plane, cosines: Array) -> tuple[int, int] | None:
-    """The least alike of the pairs that lie together, if they are not alike."""
-    together = np.linalg.norm(plane.points[:, None] - plane.points, axis=2) < 0.25
-    first, second = divmod(int(np.where(together, cosines, 1).argmin()), len(cosines))
-    return (first, second) if first != second and together[first, second] and cosines[first, second] < 0.7 else None
 
 
 def clear_place(point: Array, half: Array, taken: Array, side: int, reaches: tuple[int, ...]) -> Array | None:
