@@ -10,6 +10,7 @@ The causes are taken away one after another, and each is charged with the loss t
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 lazy from scipy import sparse
@@ -17,12 +18,13 @@ lazy from scipy.optimize import minimize
 lazy from threadpoolctl import threadpool_limits
 
 from cw2v._util.arrays import Array, row_blocks
-from cw2v.exact.network import Examples, Objective, forward
+from cw2v.exact.network import Examples, Objective, forward, run_pass
 from cw2v.exact.softmax import SoftmaxWord2Vec
 
 CLOSE = 0.02  # A softmax never reaches 0 or 1, so some difference always remains.
+CLOSE_IN_ALL = 0.2
 MINOR = 0.05  # A smaller share of the loss is within the error of the trial fits.
-TRIAL_CELLS = 100_000_000
+TRIAL_CELLS = 60_000_000
 
 type Weights = tuple[Array, Array]
 
@@ -44,7 +46,7 @@ class Gap:
 
 def comparisons(examples: Examples, weights: Weights) -> Iterator[tuple[Array, Array]]:
     """Blocks of observed and predicted rows. Where there is nothing to learn, both are 0."""
-    for rows in row_blocks(*examples.targets.shape, 1 << 18):
+    for rows in row_blocks(len(examples.occurrences), examples.targets.shape[1], 1 << 18):
         predicted = forward(examples.inputs[rows], *weights)[2]
         observed = examples.targets[rows].toarray().reshape(predicted.shape)
         counts = observed.any(axis=2, keepdims=True) & (examples.occurrences[rows] > 0)[:, None, None]
@@ -53,6 +55,15 @@ def comparisons(examples: Examples, weights: Weights) -> Iterator[tuple[Array, A
 
 def differences(examples: Examples, weights: Weights) -> Array:
     return np.concatenate([np.abs(seen - made).max(axis=1) for seen, made in comparisons(examples, weights)])
+
+
+def matches(examples: Examples, weights: Weights) -> bool:
+    """Among many words every frequency may be under `CLOSE`, so the sum of a softmax's differences counts too."""
+    for seen, made in comparisons(examples, weights):
+        apart = np.abs(seen - made).reshape(-1, len(weights[0]))
+        if apart.max() >= CLOSE or apart.sum(axis=1).max() >= CLOSE_IN_ALL:
+            return False
+    return True
 
 
 def pool(examples: Examples) -> tuple[Examples, Array]:
@@ -78,38 +89,55 @@ def least_loss(examples: Examples, best: Examples, loss: str) -> float:
     return (mean(examples, np.square) - mean(best, np.square)) / 2
 
 
-def descend(examples: Examples, loss: str, start: Weights, only_outputs: bool = False) -> tuple[Weights, bool]:
-    """The weights that L-BFGS reaches, and whether it came to rest within its ration of work."""
-    objective, cut = Objective(examples, loss), 0 if only_outputs else start[0].size
+def descend(evaluate: Callable[[Array], tuple[float, Array]], start: Array, cells: int) -> tuple[Array, bool]:
+    """Where L-BFGS gets to, and whether it came to rest within its ration of work."""
+    passes = int(np.clip(TRIAL_CELLS // (cells + 5 * len(start)), 10, 500))
+    options = {"maxfun": passes, "ftol": 1e-7, "gtol": 1e-7, "maxcor": 5}
+    with threadpool_limits(1):  # Waking BLAS's threads costs more than these small products.
+        result = minimize(evaluate, start, jac=True, method="L-BFGS-B", options=options)
+    return result.x, result.status != 1
+
+
+def longer_fit(examples: Examples, loss: str, start: Weights) -> Weights:
+    objective, cut = Objective(examples, loss), start[0].size
 
     def unpack(flat: Array) -> Weights:
-        return flat[:cut].reshape(start[0].shape) if cut else start[0], flat[cut:].reshape(start[1].shape)
+        return flat[:cut].reshape(start[0].shape), flat[cut:].reshape(start[1].shape)
 
     def evaluate(flat: Array) -> tuple[float, Array]:
-        value, by_input, by_output = objective(*unpack(flat))
-        return value, np.concatenate([by_input.ravel()[:cut], by_output.ravel()])
+        value, *gradients = objective(*unpack(flat))
+        return value, np.concatenate(gradients, axis=None)
 
-    flat = np.concatenate([start[0].ravel()[:cut], start[1].ravel()])
-    cells = examples.targets.shape[0] * examples.targets.shape[1] + 5 * len(flat)
-    options = {"maxfun": int(np.clip(TRIAL_CELLS // cells, 10, 500)), "ftol": 1e-7, "gtol": 1e-7, "maxcor": 5}
-    with threadpool_limits(1):  # Waking BLAS's threads costs more than these small products.
-        result = minimize(evaluate, flat, jac=True, method="L-BFGS-B", options=options)
-    return unpack(result.x), result.status != 1
+    cells = examples.targets.shape[0] * start[1].shape[1] * (1 + len(start[1]) // 30)
+    return unpack(descend(evaluate, np.concatenate(start, axis=None), cells)[0])
 
 
 def widest_fit(pooled: Examples, loss: str) -> tuple[Weights, bool]:
-    """CBOW with a unit for each word. Its W can stay diagonal, which makes the cross-entropy convex."""
-    use = pooled.inputs.power(2).T @ pooled.occurrences / pooled.occurrences.sum()
-    start = np.diag(use.clip(1e-9) ** -0.5), np.zeros((len(use), len(use)))  # Rare words then learn as fast.
-    fit = descend(pooled, "cross_entropy", start, only_outputs=True)
-    return fit if loss == "cross_entropy" else descend(pooled, loss, fit[0], only_outputs=True)
+    """CBOW with a unit for each word. Its W′ can stay the identity, which makes the cross-entropy convex."""
+    count, words = pooled.targets.shape
+    shares, identity = pooled.occurrences / pooled.occurrences.sum(), sparse.eye_array(words, format="csr")
+    scale = (pooled.inputs.power(2).T @ shares).clip(1e-9)[:, None] ** -0.5  # Rare words then learn as fast.
+    blocks = [(pooled.inputs[rows], pooled.targets[rows], shares[rows]) for rows in row_blocks(count, words, 1 << 17)]
+
+    def evaluate(kind: str, flat: Array) -> tuple[float, Array]:
+        value, weights, gradient = 0.0, scale * flat.reshape(words, words), np.zeros((words, words))
+        for inputs, targets, share in blocks:
+            done = run_pass(inputs, targets.toarray(), weights, identity, kind)
+            value += float(share @ done.losses)
+            gradient += inputs.T @ (share[:, None] * done.score_gradient)
+        return value, (scale * gradient).ravel()
+
+    flat: Array = np.zeros(words * words)
+    for kind in dict.fromkeys(["cross_entropy", loss]):
+        flat, rested = descend(partial(evaluate, kind), flat, count * words)
+    return (scale * flat.reshape(words, words), np.eye(words)), rested
 
 
 def find_gap(net: SoftmaxWord2Vec) -> Gap:
     examples, kind, weights = net.examples, net.config.loss, (net.input_weights, net.output_weights)
     objective, by_example = Objective(examples, kind), differences(examples, weights)
     loss, floor = objective(*weights)[0], least_loss(examples, examples, kind)
-    if by_example.max() < CLOSE:
+    if matches(examples, weights):
         return Gap(by_example, loss, floor, {})
 
     pooled, groups = pool(examples)
@@ -122,16 +150,16 @@ def find_gap(net: SoftmaxWord2Vec) -> Gap:
         clash = first, int(others[unlike.argmax()])
 
     unordered = widest = least_loss(examples, pooled, kind)
-    longer, rested = descend(examples, kind, weights)[0], True
+    longer, rested = longer_fit(examples, kind, weights), True
     if kind != "cross_entropy":  # The squared error is flat wherever a softmax is sure, even of a wrong answer.
-        detour = descend(examples, kind, descend(examples, "cross_entropy", weights)[0])[0]
+        detour = longer_fit(examples, kind, longer_fit(examples, "cross_entropy", weights))
         longer = min(longer, detour, key=lambda fit: objective(*fit)[0])
     trained = objective(*longer)[0]
-    if differences(pooled, longer).max() < CLOSE:
+    if matches(pooled, longer):
         trained = unordered
     elif not net.config.sg:
         wide, rested = widest_fit(pooled, kind)
-        if differences(pooled, wide).max() >= CLOSE:
+        if not matches(pooled, wide):
             widest = min(objective(*wide)[0], trained)
     if net.shape[1] >= net.shape[0]:
         trained = widest

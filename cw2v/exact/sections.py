@@ -1,5 +1,6 @@
 """The numbers in each section of the page."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -118,7 +119,7 @@ class Sections:
         values = step.input, step.hidden, step.prediction
         ranks = step.input, np.abs(step.hidden), step.prediction + (step.target > 0)
         shown = [np.sort(np.argsort(-rank, kind="stable")[:FEW]).tolist() for rank in ranks]
-        names = self.words.__getitem__, self.units.__getitem__, self.output
+        names: list[Callable[[int], str]] = [self.words.__getitem__, self.units.__getitem__, self.output]
         marked = step.input > 0, np.zeros(len(self.units), dtype=bool), step.target > 0
         layers = [
             [(name(unit), value[unit], mark[unit]) for unit in units]
@@ -147,7 +148,7 @@ class Sections:
         groups = []
         for example, seen, made in zip(worst, observed, predicted, strict=True):
             outputs = np.argsort(-np.abs(seen - made), kind="stable")
-            outputs = outputs[(seen[outputs] > 0) | (made[outputs] >= CLOSE)][:FEW]
+            outputs = outputs[(seen[outputs] > 0) | (made[outputs] >= min(CLOSE, gap.by_example.max() / 2))][:FEW]
             groups.append((self.name(example), [(self.output(at), seen[at], made[at]) for at in outputs]))
         fit = {"groups": groups, "total": len(learnt), "chart": charts.fit_chart(comparisons(examples, weights))}
         if gap.clash is None:

@@ -13,7 +13,7 @@ LONGEST = 20  # letters of a label
 MARGIN, DOT = 34, 4
 TURNS = np.linspace(0, 2 * np.pi, 24, endpoint=False)
 DIRECTIONS = np.column_stack([np.cos(TURNS), np.sin(TURNS)])
-REACHES = 6, 14, 24, 36, 50, 66, 84, 104
+REACHES = 6, 14, 24, 36, 50, 66, 84, 104, 126, 150
 
 
 def clear_place(point: Array, half: Array, taken: Array, side: int, reaches: tuple[int, ...]) -> Array | None:
@@ -45,7 +45,7 @@ def lay_out(plane: Plane, words: list[str], counts: Array, side: int) -> dict[st
 
 
 def maps(plane: Plane, words: list[str], counts: Array) -> list[dict[str, Any]]:
-    """One that fits a phone and, if that is crowded, the smallest larger one that names every word."""
+    """One that fits a phone and, if that is crowded, a larger one, which grows up to a limit to name every word."""
     small = lay_out(plane, words, counts, 350)
     if len(small["labels"]) == len(words) <= 20:
         return [small]

@@ -64,3 +64,10 @@ def test_a_trial_that_is_cut_short_decides_nothing(monkeypatch):
     causes = gap_of(text, sg=0, vector_size=12, epochs=0, cbow_mean=0, boundary="unigram").causes
     assert "undecided" in causes
     assert "adding" not in causes
+
+
+def test_small_frequencies_do_not_hide_a_gap():
+    text = " ".join(map(str, np.random.default_rng(0).integers(200, size=100_000)))
+    gap = gap_of(text, epochs=0, input_weights=np.full((200, 1), 2.0))
+    assert gap.by_example.max() < CLOSE
+    assert gap.causes
