@@ -137,12 +137,6 @@ def spread_labels(figure: Figure, axes: Any, texts: list[Any]) -> None:
             axes.annotate("", text.xy, edge, textcoords=text, arrowprops=leader, zorder=1)
 
 
-def save_figure(figure: Any, path: Path | io.StringIO, kind: str) -> None:
+def save_figure(figure: Any, path: Path, kind: str) -> None:
     with matplotlib.rc_context({"svg.fonttype": "none"}):  # Text stays text, and can be searched.
         figure.savefig(path, format=kind)
-
-
-def inline_svg(chart: Chart) -> str:
-    """The chart as an element for an HTML page."""
-    save_figure(make_figure(chart), text := io.StringIO(), "svg")
-    return text.getvalue()[text.getvalue().index("<svg") :]
