@@ -1,7 +1,9 @@
 """Runs gensim's own tests, from its package, with cw2v's classes in place of its own. Arguments go to pytest."""
 
+import contextlib
 import os
 import sys
+import tempfile
 from pathlib import Path
 
 import gensim
@@ -39,7 +41,8 @@ def main() -> None:
     swap()
     folder, tally = Path(gensim.__file__).parent / "test", Tally()
     options = ["-q", "-c", os.devnull, "--rootdir", str(folder), "-p", "no:cacheprovider", "-W", "ignore", "--tb=no"]
-    pytest.main([*(str(folder / name) for name in SUITES), *options, *sys.argv[1:]], [tally])
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):  # Some of them leave files behind.
+        pytest.main([*(str(folder / name) for name in SUITES), *options, *sys.argv[1:]], [tally])
     for name, outcomes in tally.outcomes.items():
         print(f"{name}: {sum(outcomes)} of {len(outcomes)} pass")
     print(f"target: {TARGET} in {' and '.join(SUITES[:2])}")

@@ -1,6 +1,7 @@
 """Each feature from its input file to its result, as a user of either library would write it."""
 
 import importlib
+import sys
 from pathlib import Path
 
 from bench.harness import timed
@@ -8,6 +9,8 @@ from bench.harness import timed
 
 def run(library: str, job: str, *arguments) -> dict:
     """Time one job, leaving out the import. `module` is cw2v or gensim.models."""
+    if hasattr(sys, "set_lazy_imports_filter"):  # A peer may have an older Python.
+        sys.set_lazy_imports_filter(lambda *_: False)
     module = importlib.import_module("gensim.models" if library == "gensim" else library)
     return {"python": timed(globals()[job], module, *arguments)[0]}
 

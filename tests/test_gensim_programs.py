@@ -61,10 +61,37 @@ def test_saved_phrases_can_only_be_made_fewer():
     phrases = pickle.loads(pickle.dumps(Phrases(TEXT + TEXT[:1], **PHRASES)))
     assert "new_york" in phrases.phrasegrams
     phrases.threshold = 3.5
-    assert set(phrases.phrasegrams) == {"i_love", "bank_of_england"}
+    assert set(phrases.export_phrases()) == {"i_love", "bank_of_england"}
     for change in (lambda: phrases.add_vocab(TEXT), lambda: setattr(phrases, "threshold", 0.1), lambda: phrases.vocab):
         with pytest.raises(ValueError, match="learn them again"):
             change()
+
+
+def test_frozen_phrases_obey_edits_as_gensims_do(gensim):
+    text = [["a", "b", "new", "york", "bank", "of", "england", "i", "love"]]
+    edits = [
+        lambda frozen: frozen.phrasegrams.__setitem__("a_b", 99),
+        lambda frozen: setattr(frozen, "threshold", 50),
+        lambda frozen: setattr(frozen, "threshold", PHRASES["threshold"]),
+        lambda frozen: frozen.phrasegrams.pop("new_york"),
+        lambda frozen: setattr(frozen, "phrasegrams", {"york_bank": 9}),
+    ]
+    ours, theirs = (kind(TEXT, **PHRASES).freeze() for kind in (Phrases, gensim.models.Phrases))
+    for edit in edits:
+        before = ours[text[0]]
+        edit(ours), edit(theirs)
+        assert before != ours[text[0]] == theirs[text[0]] == pickle.loads(pickle.dumps(ours))[text[0]]
+
+
+def test_the_movers_distance_is_gensims(gensim, wv):
+    pytest.importorskip("ot")
+    words, others = ["w1", "w2", "w2", "none"], ["w3", "w1"]
+    for norm in (True, False):
+        expected = wv.to_gensim().wmdistance(words, others, norm)
+        assert wv.wmdistance(words, others, norm) == pytest.approx(expected, rel=1e-4)
+    assert (wv.wmdistance(["none"], others), wv.wmdistance(others, others[::-1])) == (math.inf, 0)
+    with pytest.raises(TypeError, match="list of words"):
+        wv.wmdistance("w1 w2", others)
 
 
 def test_line_sentence_takes_limits_and_open_files(write):
@@ -125,11 +152,9 @@ def test_a_trim_rule_drops_and_keeps_tokens():
 
 
 def test_the_small_methods_give_gensims_values(gensim, wv):
-    theirs, words, others = wv.to_gensim(), ["w1", "w2", "w2", "none"], ["w3", "w1"]
+    theirs, words = wv.to_gensim(), ["w1", "w2", "w2", "none"]
     assert type(theirs) is gensim.models.KeyedVectors
     for ask in (
-        lambda each: each.wmdistance(words, others),
-        lambda each: each.wmdistance(words, others, norm=False),
         lambda each: each.cosine_similarities(each["w1"], each.vectors[:5]),
         lambda each: each.relative_cosine_similarity("w1", "w2"),
         lambda each: each.vectors_for_all(words).vectors,
@@ -137,7 +162,6 @@ def test_the_small_methods_give_gensims_values(gensim, wv):
         lambda each: (each.unit_normalize_all(), each.vectors)[1],
     ):
         np.testing.assert_allclose(ask(wv), ask(theirs), rtol=1e-4, atol=1e-6)
-    assert (wv.wmdistance(["none"], others), wv.wmdistance(others, others[::-1])) == (math.inf, 0)
 
 
 def test_init_sims_scales_the_vectors_only_if_asked_to_replace_them(model):

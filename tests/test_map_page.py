@@ -78,6 +78,24 @@ def test_a_click_lists_the_neighbours_in_the_whole_model(show, wv):
     assert page.locator("#neighbours .cosine").all_inner_texts() == [f"{cosine:.3f}" for _, cosine in true]
 
 
+def test_a_key_whose_neighbours_are_off_the_map_leads_on_to_the_nearest_there(show, wv):
+    drawn = ["w7", *(key for key, _ in wv.most_similar("w7", topn=20)[-5:])]
+    page = show(wv.plot, drawn)
+    search(page, "w7")
+    assert page.locator("#drawn .name").all_inner_texts() == drawn[1:4]
+    page.click("#drawn button")
+    assert page.inner_text("#key") == drawn[1]
+
+
+def test_a_vector_with_nan_is_neither_drawn_nor_listed(show):
+    wv = KeyedVectors.from_arrays(list("abc"), np.eye(3))
+    wv.vectors[2] = np.nan
+    with pytest.raises(ValueError, match="'c' has NaN"):
+        wv.plot()
+    search(page := show(wv.plot, ["a", "b"]), "a")
+    assert page.locator(".neighbours .name").all_inner_texts() == ["b"]
+
+
 def test_zooming_brings_labels_and_typed_keys_always_have_them(show):
     keys = [f"word{number}" for number in range(3000)]
     wv = KeyedVectors.from_arrays(keys, np.random.default_rng(0).normal(size=(3000, 8)))

@@ -20,6 +20,8 @@ def register(commands: Any) -> None:
 def explain(options: Namespace) -> None:
     """Write a page that follows word2vec through a short text, number by number."""
     is_file = os.path.isfile(options.text)
+    if not is_file and len(options.text.split()) == 1:
+        raise ValueError(f"there is no file {options.text}, and one word is too short a text")
     check_output(options.output, [options.text] if is_file else [])
     sentences = options.text if is_file else [line.split() for line in options.text.splitlines()]
     net = page.explain(sentences, options.output, **given_settings(options, SoftmaxConfig))

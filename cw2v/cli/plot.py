@@ -78,9 +78,14 @@ def chosen_keys(wv: KeyedVectors, options: Namespace, names: dict[Key, str]) -> 
     if options.neighbors:
         if not keys:
             raise ValueError("--neighbors needs at least one KEY")
+        if options.labels:
+            raise ValueError("--neighbors and --labels both colour the keys: give only one")
         for key in keys:
             near = [other for other, _ in wv.most_similar([key], topn=options.neighbors) if other not in keys]
-            groups.setdefault(names.get(key, key), []).extend([key, *near])
+            is_shared = any(other != key and names.get(other, other) == names.get(key, key) for other in keys)
+            groups.setdefault(f"{names.get(key)} ({key})" if is_shared else names.get(key, key), []).extend(
+                [key, *near]
+            )
     elif groups and keys:
         groups.setdefault("other", []).extend(keys)
     return groups or keys or None

@@ -20,6 +20,7 @@ lazy from cw2v.formats.side_files import read_side_file
 KINDS = {name: name for name in ("Word2Vec", "FastText")}
 KINDS |= {f"{prefix}KeyedVectors": "KeyedVectors" for prefix in ("", "Word2Vec", "Euclidean", "FastText")}
 KINDS |= dict.fromkeys(("Phrases", "FrozenPhrases", "Phraser"), "Phrases")
+AS_COMMAND = {"KeyedVectors": ", or train from it with pretrained= (--pretrained)", "Phrases": ", in Python"}
 
 
 def opened(path: Path) -> Any:
@@ -73,7 +74,9 @@ class Saved:
         if (name := self.first(*names)) not in self._apart:
             return self.file.pickle.array(self[name])
         path = self.file.path
-        return read_side_file(path.with_name(f"{path.name}{self._prefix}.{name}"), is_mapped or self.file.is_mapped)
+        models = [path.name, path.stem] if path.suffix.lower() in OPENERS else [path.name]  # If compressed later.
+        stems = [path.with_name(f"{model}{self._prefix}.{name}") for model in models]
+        return read_side_file(stems, is_mapped or self.file.is_mapped)
 
     def matrix(self, *names: str, size: int | None = None) -> Array:
         matrix = self.array(*names)
@@ -91,9 +94,7 @@ class GensimFile:
         name = self.pickle.root.name if type(self.pickle.root) is Node else type(self.pickle.root).__name__
         module, _, class_name = name.rpartition(".")
         if not module.startswith("gensim.models.") or class_name not in KINDS:
-            remedy = (
-                "For its words, export model.wv with gensim" if class_name == "Doc2Vec" else "Nothing in it was run"
-            )
+            remedy = "Save model.wv or model.dv with gensim" if class_name == "Doc2Vec" else "Nothing in it was run"
             raise FormatError(
                 f"{path} is not a cw2v model, but a pickle of {name!r:.100}. Of pickles, cw2v opens only gensim's "
                 f"Word2Vec, FastText, KeyedVectors and Phrases. {remedy}"
@@ -124,7 +125,7 @@ class GensimFile:
 
     def check_kind(self, *wanted: str) -> None:
         if self.kind not in wanted:
-            raise self.refusal(f"not a {wanted[0]}: open it with {self.kind}.load")
+            raise self.refusal(f"not a {wanted[0]}: open it with {self.kind}.load{AS_COMMAND.get(self.kind, '')}")
 
 
 @contextmanager
@@ -140,7 +141,8 @@ def reading_gensim_file(path: PathLike, mmap: str | None = None) -> Iterator[Gen
     except (*DAMAGE, MemoryError) as error:
         problem = f"{error} is missing" if isinstance(error, KeyError) else str(error) or "it needs too much memory"
         if file is None:
-            raise FormatError(f"{path} is a damaged pickle: {problem:.300}") from error
+            remedy = "If joblib wrote it, open it with joblib and call its save"
+            raise FormatError(f"{path} is a damaged pickle: {problem:.300}. {remedy}") from error
         raise file.refusal(f"which is damaged or cannot be read whole: {problem:.300}") from error
     finally:
         if was_collecting:

@@ -24,14 +24,15 @@ HEADER = re.compile(
 BLOCK = 1 << 24  # bytes
 
 
-def read_side_file(stem: Path, is_mapped: bool) -> Array:
-    """The array in `stem`.npy, or else in `stem`.npz, which cannot be mapped."""
-    plain, packed = (stem.with_name(stem.name + ending) for ending in (".npy", ".npz"))
-    if plain.is_file():
-        return read_plain(plain, is_mapped)
-    if packed.is_file():
-        return read_packed(packed)
-    raise FormatError(f"{plain} (or .npz) is missing: gensim saved it beside the model, and they must stay together")
+def read_side_file(stems: list[Path], is_mapped: bool) -> Array:
+    """The array in the first stem's file that exists: a .npy, or else a .npz, which cannot be mapped."""
+    for stem in stems:
+        if (plain := Path(f"{stem}.npy")).is_file():
+            return read_plain(plain, is_mapped)
+        if (packed := Path(f"{stem}.npz")).is_file():
+            return read_packed(packed)
+    remedy = "gensim saved it beside the model, and they must be moved and renamed together"
+    raise FormatError(f"{stems[0]}.npy (or .npz) is missing: {remedy}")
 
 
 def read_header(file: Any, path: Path, most_bytes: int) -> tuple[tuple[int, ...], np.dtype[Any], Any]:

@@ -19,7 +19,7 @@ BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
 OTHER_FORMATS = {
     rb"\xba\x16\x4f\x2f": "a fastText model, not word2vec vectors: open it with load_facebook_vectors",
-    rb"\x80[\x02-\x05]": "a pickle, such as a gensim model: export it with gensim's save_word2vec_format",
+    rb"\x80[\x02-\x05]": "a pickle, such as a gensim model: open it with KeyedVectors.load",
     rb'(?s).{4}\0\0\0\0\{"': "a cw2v model: open it with KeyedVectors.load",
     rb"\xff\xfe|\xfe\xff|[^\0]\0[^\0]\0": "UTF-16 text: pass encoding='utf-16' (--encoding utf-16)",
     rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|PK\x03\x04": "compressed: add .gz, .bz2, .xz or .zip to its name",

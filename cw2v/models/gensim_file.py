@@ -92,11 +92,11 @@ def read_state(root: Saved, wv: KeyedVectors, tree: Tree | None, epochs: int) ->
         outputs["node_weights"] = rows[: len(tree.node_links)][::-1]
     numbers = {name: root.plain(name, 0) for name in ("corpus_count", "corpus_total_words", "train_count")}
     require(all(type(n) is int and 0 <= n < 2**63 for n in numbers.values()), "a number is out of range")
-    if not (runs := numbers.pop("train_count")) and outputs and not has_learnt(outputs):  # Only build_vocab was called.
+    if not numbers.pop("train_count") and outputs and not has_learnt(outputs):  # Only build_vocab was called.
         state = State.of(wv)
         state.evidence = Evidence(latest=wv.vocabulary.counts)
     else:
-        state = trained_state(wv, outputs, epochs * max(1, runs))
+        state = trained_state(wv, outputs, epochs)  # Further calls of `train` may have been for small parts.
     state.weights.outputs, state.weights.tree = outputs, tree  # Even zeros, so that it predicts as it did.
     state.numbers |= numbers
     return state

@@ -38,8 +38,10 @@ class Lookup:
     order: list[int]
     """The points, by their claim to a label."""
     neighbours: Array
-    """A row of keys for each of the first in `order`."""
+    """A row for each of the first in `order`: the model's nearest keys, then the map's. -1 is none."""
     cosines: Array
+    in_model: int
+    """How many in each row are the model's."""
     model_size: int
     caveat: str
 

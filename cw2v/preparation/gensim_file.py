@@ -1,7 +1,7 @@
 """The phrases in one of gensim's files."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,10 +9,9 @@ from cw2v._util.arrays import PathLike
 from cw2v.formats.gensim_file import GensimFile, Saved, reading_gensim_file
 from cw2v.formats.model_file import require
 from cw2v.formats.pickled import columns
-from cw2v.preparation.phrase_table import PhraseTable
+from cw2v.preparation.phrase_table import PhraseTable, splits
 
 SCORERS = {"gensim.models.phrases.original_scorer": "default", "gensim.models.phrases.npmi_scorer": "npmi"}
-WORD_BYTES = 8  # What a phrase's list takes for each word, beside its text.
 
 
 @dataclass
@@ -23,7 +22,7 @@ class GensimPhrases:
     threshold: float
     scoring: str
     """Either "default" or "npmi", or in a frozen file the name of another function."""
-    vocab: dict[str, int] | None
+    vocab: frozendict[str, int] | None
     """The count of each word and of each candidate, joined by the delimiter. None if the file is frozen."""
     corpus_word_count: int
 
@@ -50,7 +49,7 @@ def from_file(file: GensimFile) -> GensimPhrases:
     elif scoring in SCORERS.values():
         counts = values if set(map(type, values)) <= {int} else [int(pickle.plain(value)) for value in values]
         require(min(counts, default=0) >= 0 and max([words, *counts]) < 2**63, "a count is out of range")
-        found.vocab = dict(zip(texts, counts, strict=True))
+        found.vocab = frozendict(zip(texts, counts, strict=True))
         scored = counted_phrases(saved, found, found.vocab)
     else:
         remedy = "Save phrases.freeze() in gensim, which keeps the scores"
@@ -71,16 +70,18 @@ def as_text(saved: Saved, key: Any, delimiter: str = "") -> str:
 
 
 def frozen_phrases(saved: Saved, found: GensimPhrases, texts: list[str], values: list[Any]) -> Iterator[list[Any]]:
-    connectors = frozenset(found.table.connector_words)
+    """gensim keeps only a phrase's text, and so joins each way to read it."""
+    reading = found.table.delimiter, frozenset(found.table.connector_words), saved.file.pickle.spend
     for text, value in zip(texts, map(saved.file.pickle.plain, values), strict=True):
         count, score = value if type(value) is tuple else (0, value)
-        yield from ([words, count, score] for words in splits(saved, text, found.table.delimiter, connectors))
+        yield from ([words, count, score] for words in splits(text, *reading))
 
 
-def counted_phrases(saved: Saved, found: GensimPhrases, vocab: dict[str, int]) -> Iterator[list[Any]]:
-    connectors, total = frozenset(found.table.connector_words), found.corpus_word_count
+def counted_phrases(saved: Saved, found: GensimPhrases, vocab: Mapping[str, int]) -> Iterator[list[Any]]:
+    reading = found.table.delimiter, frozenset(found.table.connector_words), saved.file.pickle.spend
+    total = found.corpus_word_count
     for text, count in vocab.items():
-        for words in splits(saved, text, found.table.delimiter, connectors) if count >= max(1, found.min_count) else ():
+        for words in splits(text, *reading) if count >= max(1, found.min_count) else ():
             if not (apart := vocab.get(words[0], 0) * vocab.get(words[-1], 0)):
                 continue
             if found.scoring == "default":
@@ -88,16 +89,3 @@ def counted_phrases(saved: Saved, found: GensimPhrases, vocab: dict[str, int]) -
             else:
                 require(count < total, "a phrase occurs as often as all words together")
                 yield [words, count, math.log(count * total / apart) / -math.log(count / total)]
-
-
-def splits(
-    saved: Saved, text: str, delimiter: str, connectors: frozenset[str], before: tuple[str, ...] = ()
-) -> Iterator[list[str]]:
-    """Each way to read it as two words with connectors between. gensim keeps only the text, and so joins them all."""
-    if before and text not in connectors:
-        yield [*before, text]
-    cut = -1
-    while (cut := text.find(delimiter, cut + 1)) >= 0:
-        saved.file.pickle.spend(len(text) + WORD_BYTES * len(before))
-        if (text[:cut] in connectors) == bool(before):
-            yield from splits(saved, text[cut + len(delimiter) :], delimiter, connectors, (*before, text[:cut]))

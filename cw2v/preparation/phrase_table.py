@@ -1,7 +1,6 @@
 """One pass of phrases: finding them, and joining them."""
 
-import math
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -16,6 +15,8 @@ from cw2v.corpus import Corpus
 from cw2v.corpus.stream import StreamWriter, whole_sentences
 
 type Scorer = Callable[..., float]
+
+WORD_BYTES = 8  # What a phrase's list takes for each word, beside its text.
 
 
 class Pairs:
@@ -58,6 +59,37 @@ def counts_by_name(corpus: Corpus, connector_words: list[Key], delimiter: str) -
     return counts
 
 
+def splits(
+    text: str,
+    delimiter: str,
+    connectors: Container[Key],
+    spend: Callable[[int], object] = int,
+    before: tuple[str, ...] = (),
+) -> Iterator[list[str]]:
+    """Each way to read it as two words with connectors between. `spend` is told the bytes that each try takes."""
+    if before and text not in connectors:
+        yield [*before, text]
+    cut = -1
+    while (cut := text.find(delimiter, cut + 1)) >= 0:
+        spend(len(text) + WORD_BYTES * len(before))
+        if (text[:cut] in connectors) == bool(before):
+            yield from splits(text[cut + len(delimiter) :], delimiter, connectors, spend, (*before, text[:cut]))
+
+
+def rescored(tables: list[PhraseTable], scores: Mapping[str, float]) -> list[PhraseTable]:
+    """With just these phrases. New ones join the last pass."""
+    rows = [
+        [[*phrase[:2], scores[name]] for name, phrase in zip(table.names, table.phrases, strict=True) if name in scores]
+        for table in tables
+    ]
+    for text in scores.keys() - {name for table in tables for name in table.names}:
+        if not (ways := list(splits(text, tables[-1].delimiter, tables[-1].connector_words))):
+            raise ValueError(f"the phrase {text!r} is not two words joined by {tables[-1].delimiter!r}")
+        rows[-1] += [[words, 0, scores[text]] for words in ways]
+    best_first = (sorted(phrases, key=lambda phrase: -phrase[2]) for phrases in rows)
+    return [replace(table, phrases=phrases) for table, phrases in zip(tables, best_first, strict=True)]
+
+
 @dataclass
 class PhraseTable:
     phrases: list[list[Any]]
@@ -98,12 +130,9 @@ class PhraseTable:
         rows = zip(pairs.words(best), pairs.counts[best].tolist(), scores[best].tolist(), strict=True)
         return cls(list(map(list, rows)), connectors, delimiter)
 
-    def above(self, threshold: float, old: float | None) -> PhraseTable:
-        """With only the phrases that score above a threshold, which must not be below the `old` one."""
-        lowest = min((score for _, _, score in self.phrases), default=math.inf) if old is None else old
-        if threshold < lowest:
-            raise ValueError(f"saved phrases have none that score under {lowest:g}: learn them again from the corpus")
-        return replace(self, phrases=[phrase for phrase in self.phrases if phrase[2] > threshold])
+    def above(self, threshold: float) -> PhraseTable:
+        kept = [phrase for phrase in self.phrases if phrase[2] > threshold]
+        return self if len(kept) == len(self.phrases) else replace(self, phrases=kept)
 
     @cached_property
     def names(self) -> list[str]:

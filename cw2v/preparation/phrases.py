@@ -1,6 +1,8 @@
 """Phrases: words that go together more often than chance would have it."""
 
+import math
 import os
+from collections import UserDict
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import chain, islice
@@ -14,13 +16,14 @@ from cw2v.corpus import Corpus, CorpusLike, as_corpus
 from cw2v.errors import CorpusError, FormatError
 from cw2v.formats.model_file import reading_model_file, write_model_file
 from cw2v.preparation import pack_steps, prepared, prepared_tokens, unpack_steps
-from cw2v.preparation.phrase_table import PhraseTable, Scorer, counts_by_name
+from cw2v.preparation.phrase_table import PhraseTable, Scorer, counts_by_name, rescored
 lazy from cw2v.formats.gensim_file import is_pickle
 lazy from cw2v.preparation.gensim_file import read_gensim_phrases
 
 ENGLISH_CONNECTOR_WORDS = frozenset(
     ["a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "or", "the", "to", "with", "without"]
 )
+SETTINGS = (*PhraseConfig.rules(), "connector_words", "delimiter")
 
 
 class Phrase(NamedTuple):
@@ -29,10 +32,54 @@ class Phrase(NamedTuple):
     score: float
 
 
+class Phrasegrams(UserDict[str, float]):
+    """Scores whose owner can tell that they were changed."""
+
+    is_edited = False
+
+    def __setitem__(self, text: str, score: float) -> None:
+        self.data[text], self.is_edited = float(score), True
+
+    def __delitem__(self, text: str) -> None:
+        del self.data[text]
+        self.is_edited = True
+
+
 class Joiner:
     """Joins phrases, a pass after another."""
 
-    tables: list[PhraseTable]
+    threshold: Any = None
+    _found: list[PhraseTable]
+    _found_above: float | None = None
+    """The threshold at which they were found, if it is known."""
+
+    @property
+    def tables(self) -> list[PhraseTable]:
+        """The phrases that are joined now, for each pass."""
+        if (scores := vars(self).get("phrasegrams")) is not None and scores.is_edited:
+            self._found, scores.is_edited = rescored(self._found, scores), False
+            vars(self).pop("_kept", None)
+        return self._kept
+
+    @cached_property
+    def _kept(self) -> list[PhraseTable]:
+        return self._found if self.threshold is None else [table.above(self.threshold) for table in self._found]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "threshold":
+            self._check_threshold(value)
+            vars(self).pop("_kept", None)
+        elif name == "phrasegrams":
+            value = Phrasegrams(value)
+            value.is_edited = True
+        super().__setattr__(name, value)
+
+    def _check_threshold(self, threshold: float) -> None:
+        lowest = self._found_above
+        if lowest is None:
+            lowest = min((score for table in self._found for _, _, score in table.phrases), default=math.inf)
+        if threshold < lowest:
+            raise ValueError(f"these phrases have none that score under {lowest:g}: learn them again from the corpus")
 
     def __getitem__(self, text: Any) -> Any:
         """A list of tokens for one sentence, or a `Corpus` for a corpus."""
@@ -56,10 +103,13 @@ class Joiner:
         """{phrase: score}, best first."""
         return {phrase.text: phrase.score for phrase in self.ranked()}
 
-    @property
-    def phrasegrams(self) -> dict[str, float]:
-        """`export_phrases()`."""
-        return self.export_phrases()
+    @cached_property
+    def phrasegrams(self) -> Phrasegrams:
+        """{phrase: score}. Delete a phrase to ban it, or give a new one a score above `threshold`."""
+        scores = Phrasegrams()
+        for table in reversed(self._found):
+            scores.data.update(zip(table.names, (score for _, _, score in table.phrases), strict=True))
+        return scores
 
     def find_phrases(self, sentences: CorpusLike) -> dict[str, float]:
         """{phrase: score} for those that occur in a corpus."""
@@ -81,14 +131,14 @@ class Joiner:
         if is_pickle(path):
             found = vars(read_gensim_phrases(path))
             table = found.pop("table")
-            vars(phrases).update(tables=[table], delimiter=table.delimiter)
+            vars(phrases).update(_found=[table], _found_above=found["threshold"], delimiter=table.delimiter)
             vars(phrases).update(connector_words=frozenset(table.connector_words))
             vars(phrases).update({name: value for name, value in found.items() if value is not None})
             return phrases
         with reading_model_file(path) as file:
             steps = unpack_steps(file.array("preparation", "U8", None)) if "preparation" in file else ()
-        phrases.tables = [step for step in steps if isinstance(step, PhraseTable)]
-        if not phrases.tables:
+        phrases._found = [step for step in steps if isinstance(step, PhraseTable)]
+        if not phrases._found:
             raise FormatError(f"{path} holds no phrases")
         return phrases
 
@@ -100,7 +150,8 @@ class FrozenPhrases(Joiner):
     """The phrases that a `Phrases` has now, without its corpus. `Phraser` is its older name."""
 
     def __init__(self, phrases_model: Joiner) -> None:
-        self.tables = list(phrases_model.tables)
+        self._found, self._found_above = list(phrases_model.tables), phrases_model.threshold
+        vars(self).update({name: value for name, value in vars(phrases_model).items() if name in SETTINGS})
 
 
 Phraser = FrozenPhrases
@@ -124,7 +175,6 @@ class Phrases(Joiner):
     """
 
     _corpora: list[Corpus] | None = None
-    threshold: Any = None
 
     def __init__(
         self,
@@ -157,13 +207,13 @@ class Phrases(Joiner):
 
     def _corpus(self) -> Corpus:
         if self._corpora is None:
-            raise ValueError("saved phrases have no counts: learn them again from the corpus")
+            raise ValueError("saved phrases cannot be counted or scored anew: learn them again from the corpus")
         if len(self._corpora) != 1:
             self._corpora = [Corpus.from_corpora(self._corpora)]
         return self._corpora[0]
 
     @cached_property
-    def tables(self) -> list[PhraseTable]:  # type: ignore[override]
+    def _found(self) -> list[PhraseTable]:  # type: ignore[override]
         corpus, tables, settings = self._corpus(), list[PhraseTable](), vars(self)
         scoring = settings["min_count"], self.threshold, settings["scoring"]
         for _ in range(settings["passes"]):
@@ -186,23 +236,25 @@ class Phrases(Joiner):
         return self._corpus().total_tokens
 
     @cached_property
-    def vocab(self) -> dict[str, int]:
+    def vocab(self) -> frozendict[str, int]:
         """The count of every word but the connector words, and of every pair, joined as a phrase would be."""
-        return counts_by_name(self._corpus(), sorted(vars(self)["connector_words"]), vars(self)["delimiter"])
+        connectors, delimiter = sorted(vars(self)["connector_words"]), vars(self)["delimiter"]
+        return frozendict(counts_by_name(self._corpus(), connectors, delimiter))
 
     def _forget(self) -> None:
-        for name in ("tables", "vocab", "corpus_word_count"):
+        for name in ("_found", "_kept", "phrasegrams", "vocab", "corpus_word_count"):
             vars(self).pop(name, None)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name == "threshold" and self._corpora is None:
-            self.tables = [table.above(value, self.threshold) for table in self.tables]
-        elif name in (*PhraseConfig.rules(), "connector_words", "delimiter"):
+        if name in SETTINGS and (name != "threshold" or self._corpora is not None):
             self._corpus()
             self._config(**{name: value} if name in PhraseConfig.rules() else {})
             self._forget()
         super().__setattr__(name, value)
 
+    def _check_threshold(self, threshold: float) -> None:
+        if self._corpora is None:
+            super()._check_threshold(threshold)
+
     def __getstate__(self) -> dict[str, Any]:
-        state = vars(self) | {"tables": self.tables, "_corpora": None}
-        return {name: value for name, value in state.items() if name != "vocab" and not callable(value)}
+        return {name: value for name, value in vars(self.freeze()).items() if not callable(value)}

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,10 +20,12 @@ COUNTED = re.compile(r"(.+)[ \t]+(\d{1,18})\s*")
 MOST_WORDS = 10_000  # Distinct ones, in a document of which the mover's distance is wanted.
 
 
-def movers_distance(wv: Any, documents: Iterable[Iterable[Key]], norm: bool) -> float:
+def movers_distance(wv: Any, documents: Sequence[Iterable[Key]], norm: bool) -> float:
+    if any(isinstance(document, str) for document in documents):
+        raise TypeError("a document is a list of words, not a string: split it first")
     with needs_extra("wmd"):
         from ot import emd2
-    bags = [Counter(word for word in wv._several(document) if word in wv) for document in documents]
+    bags = [Counter(word for word in document if word in wv) for document in documents]
     if not all(bags):
         return math.inf
     if max(map(len, bags)) > MOST_WORDS:

@@ -31,11 +31,15 @@ class Entries:
             self._pickle.spend(sum(len(value.state.items) for value in values))
             records = [dict(named(value.state)) for value in values]
             values = [self._pickle.plain(record["index"]) for record in records]
+        if not indexed and self.keys == list(range(len(self.keys))):  # Doc2Vec does not index tags that are rows.
+            indexed = values = self.keys
         if not (indexed == self.keys and all(map(eq, values, range(len(values)), strict=True))):
             indexed, rows = self._pickle.keys(indexed), self._integers(values)
             order = np.argsort(rows).tolist()
             in_step = np.array_equal(rows[order], range(len(rows))) and [indexed[i] for i in order] == self.keys
-            require(in_step, "its list of keys and its index of them disagree")
+            cause = "as after a key that was repeated or NaN, or rows that were set aside"
+            remedy = "In gensim, save wv.vectors_for_all(wv.key_to_index)"
+            require(in_step, f"its list of keys and its index of them disagree, {cause}. {remedy}")
             records = [records[i] for i in order] if self._is_old else []
         self._columns: dict[str, Any] = {}
         if self._is_old:

@@ -313,7 +313,9 @@ class KeyedVectors:
         return for_gensim.in_gensims_class(self)
 
     def __getattr__(self, name: str) -> Any:
-        """gensim's names for the subwords. The matrices are copies, with all buckets."""
+        """gensim's names for the subwords, whose matrices are copies with all buckets, and for a model's vectors."""
+        if name == "wv":  # gensim's `KeyedVectors.load` gives the whole model, if the file has one.
+            return self
         if self.subwords and name in ("min_n", "max_n", "bucket"):
             return getattr(self.subwords, name)
         if self.subwords and name == "vectors_ngrams":

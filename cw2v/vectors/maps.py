@@ -11,7 +11,8 @@ from cw2v._util.text import printable
 from cw2v.plots.charts import MOST_FOR_SKLEARN, MOST_GROUPS, MOST_LABELS, Chart, Lookup, map_chart
 from cw2v.vectors.search import nearest_rows, take
 
-NEIGHBOURS = 10
+NEIGHBOURS, NEAREST_DRAWN = 10, 3
+NO_LABEL = "(no label)"
 MOST_SEARCHED = 20_000  # For more keys, t-SNE and the search for their neighbours would take minutes.
 MOST_SPARE = 2000  # By then a picture is full.
 CAVEATS = {
@@ -33,8 +34,8 @@ def groups_by_label(wv: Any, keys: Any, labels: dict[Key, list[Any]]) -> dict[An
         raise ValueError("none of the labelled keys has a vector")
     groups: dict[Any, list[Key]] = {}
     for key in dict.fromkeys(keys):
-        groups.setdefault(labels.get(key, ["(no label)"])[0], []).append(key)
-    ranked = sorted(groups.items(), key=lambda group: -len(group[1]))
+        groups.setdefault(labels.get(key, [NO_LABEL])[0], []).append(key)
+    ranked = sorted(groups.items(), key=lambda group: (group[0] == NO_LABEL, -len(group[1])))
     if len(ranked) > MOST_GROUPS:
         ranked[MOST_GROUPS - 1 :] = [("(other)", [key for _, rest in ranked[MOST_GROUPS - 1 :] for key in rest])]
     return dict(ranked)
@@ -54,15 +55,24 @@ def top_keys(wv: Any, top: int | None) -> list[Key]:
     return [wv.index_to_key[row] for row in commonest_first(wv, np.arange(len(wv)))[:top].tolist()]
 
 
-def look_up(wv: Any, rows: Array, extra: Array | None, order: list[int]) -> tuple[list[Key], Array, Array]:
-    """The neighbours that are not among `rows`; all neighbours as places in the two together; and their cosines."""
-    count = min(NEIGHBOURS, len(wv) - 1)
-    near, cosines = nearest_rows(wv.vectors, rows[order[:MOST_SEARCHED]], np.arange(len(wv)), count, extra)
-    near = np.where(near < 0, rows[order[:MOST_SEARCHED], None], near)  # A vector with NaN has none.
-    outside = np.setdiff1d(near, rows)
-    place_of = np.empty(max(len(wv), rows.max() + 1), dtype=np.int64)
+def look_up(
+    wv: Any, rows: Array, extra: Array | None, order: list[int], vectors: Array
+) -> tuple[list[Key], Array, Array]:
+    """The neighbours that are not among `rows`; all neighbours as places in the two together, or -1; and their cosines.
+
+    After the model's nearest come the map's, so that there is always one to go on to.
+    """
+    asked = np.array(order[:MOST_SEARCHED])
+    near, cosines = nearest_rows(wv.vectors, rows[asked], np.arange(len(wv)), min(NEIGHBOURS, len(wv) - 1), extra)
+    outside = np.setdiff1d(near[near >= 0], rows)
+    place_of = np.full(max(len(wv), rows.max() + 1) + 1, -1)
     place_of[np.concatenate([rows, outside])] = np.arange(len(rows) + len(outside))
-    return [wv.index_to_key[row] for row in outside.tolist()], place_of[near], cosines.clip(-1, 1)
+    near = place_of[near]
+    if len(outside):
+        drawn, drawn_cosines = nearest_rows(vectors, asked, np.arange(len(rows)), min(NEAREST_DRAWN, len(rows) - 1))
+        drawn[(drawn[:, :, None] == near[:, None]).any(axis=2)] = -1
+        near, cosines = np.hstack([near, drawn]), np.hstack([cosines, drawn_cosines])
+    return [wv.index_to_key[row] for row in outside.tolist()], near, np.nan_to_num(cosines).clip(-1, 1)
 
 
 def vector_map(
@@ -113,8 +123,13 @@ def vector_map(
     if method is None:
         method = "tsne" if (top or for_page) and MOST_FOR_SKLEARN < len(rows) <= MOST_SEARCHED else "pca"
     texts = [titles.get(key) or printable(key) for key in shown]
-    chart = map_chart(take(wv.vectors, rows, extra), texts, groups, joined, method, title)
+    vectors = take(wv.vectors, rows, extra)
+    if not (is_finite := np.isfinite(vectors).all(axis=1)).all():
+        raise ValueError(f"the vector of {shown[is_finite.argmin()]!r} has NaN or infinity, and cannot be drawn")
+    chart = map_chart(vectors, texts, groups, joined, method, title)
     chart.series[-1].muted = bool(groups[-1][1])
+    for series in chart.series:
+        series.muted |= labels is not None and series.name == NO_LABEL
 
     first = list(dict.fromkeys(places[row_of[key]] for key in marked))
     order = list(dict.fromkeys(first + commonest_first(wv, rows).tolist()))
@@ -123,10 +138,9 @@ def vector_map(
     if top or chart.marked:
         chart.spare = order[len(chart.marked) : MOST_SPARE]
     if for_page:
-        outside, near, cosines = look_up(wv, rows, extra, order)
+        outside, near, cosines = look_up(wv, rows, extra, order, vectors)
         known = shown + outside
         titled = {place: titles[key] for place, key in enumerate(known) if key in titles}
-        chart.lookup = Lookup(
-            list(map(printable, known)), titled, joined, order, near, cosines, len(wv), CAVEATS[method]
-        )
+        about = min(NEIGHBOURS, len(wv) - 1), len(wv), CAVEATS[method]
+        chart.lookup = Lookup(list(map(printable, known)), titled, joined, order, near, cosines, *about)
     return chart

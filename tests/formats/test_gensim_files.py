@@ -1,5 +1,6 @@
 """Files that gensim itself saved."""
 
+import gzip
 import pickle
 from pathlib import Path
 
@@ -80,6 +81,20 @@ def test_keys_of_any_type_and_rows_that_were_never_filled(path):
         theirs.add_vector(key, np.ones(2))
     Path(path).write_bytes(pickle.dumps(theirs))
     assert KeyedVectors.load(path).index_to_key == [7, 9, "é", (1, "a"), b"x", 2.5]
+
+
+def test_documents_tagged_by_their_rows(sentences, path):
+    tagged = [models.doc2vec.TaggedDocument(words, [number]) for number, words in enumerate(sentences[:20])]
+    theirs = models.Doc2Vec(tagged, vector_size=8, min_count=1, epochs=1).dv
+    theirs.save(path)
+    assert_array_equal(KeyedVectors.load(path)[7], theirs[7])
+
+
+def test_a_model_that_was_compressed_afterwards_finds_its_side_files(sentences, path):
+    theirs = models.Word2Vec(sentences, vector_size=8, epochs=1)
+    theirs.save(path, sep_limit=1)
+    Path(f"{path}.gz").write_bytes(gzip.compress(Path(path).read_bytes()))
+    assert_array_equal(KeyedVectors.load(f"{path}.gz").wv.vectors, theirs.wv.vectors)
 
 
 def test_counts_that_gensim_made_up_are_dropped(wv, path):

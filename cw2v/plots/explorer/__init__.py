@@ -32,6 +32,7 @@ def page_data(chart: Chart, lookup: Lookup) -> dict[str, Any]:
         "titles": lookup.titles,
         "order": lookup.order,
         "neighbours": lookup.neighbours.tolist(),
+        "inModel": lookup.in_model,
         "thousandths": (lookup.cosines.astype(float) * 1000).round().astype(int).tolist(),
     }
 

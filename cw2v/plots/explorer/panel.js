@@ -31,11 +31,15 @@ function choose(key) {
   if (key !== null) {
     const thousandths = data.thousandths[placeInOrder.get(key)], { name } = groupOf[key];
     const note = thousandths
-      ? "Nearest in the model, by cosine:"
+      ? data.inModel ? "Nearest in the model, by cosine:" : "The model has no other key."
       : `This page has neighbours for only its first ${data.neighbours.length.toLocaleString("en")} keys.`;
     byId("key").replaceChildren(...caption(key));
     byId("note").replaceChildren(...(name === null ? [] : [`Group: ${name}`, element("br")]), note);
-    byId("neighbours").replaceChildren(...neighboursOf(key).map((other, i) => neighbourRow(other, thousandths[i])));
+    const rows = (data.neighbours[placeInOrder.get(key)] ?? []).map((other, i) =>
+      other < 0 ? [] : [neighbourRow(other, thousandths[i])]);
+    byId("neighbours").replaceChildren(...rows.slice(0, data.inModel).flat());
+    byId("drawn").replaceChildren(...rows.slice(data.inModel).flat());
+    byId("further").hidden = !byId("drawn").children.length;
     document.querySelector("aside").scrollTop = 0;
   }
   relabel();

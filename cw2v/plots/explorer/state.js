@@ -17,7 +17,7 @@ const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const nameOf = (key) => data.titles[key] ?? data.keys[key];
 const isOnMap = (key) => key < groupOf.length;
 const isShown = (key) => isOnMap(key) && !groupOf[key].hidden;
-const neighboursOf = (key) => data.neighbours[placeInOrder.get(key)] ?? [];
+const neighboursOf = (key) => (data.neighbours[placeInOrder.get(key)] ?? []).filter((other) => other >= 0);
 const pixelX = (key) => (data.x[key] - view.x) * view.scale + view.width / 2;
 const pixelY = (key) => (data.y[key] - view.y) * view.scale + view.height / 2;
 
