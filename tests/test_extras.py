@@ -46,3 +46,8 @@ def test_only_the_vectorizer_needs_scikit_learn():
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.stdout == "1\n"
     assert 'pip install "cw2v[sklearn]"' in done.stderr.splitlines()[-1]
+
+
+def test_no_lazy_import_hides_a_cycle():
+    code = "import sys; sys.set_lazy_imports_filter(lambda *_: False); import cw2v.cli"
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -416,7 +416,8 @@ class Model(ABC):
     def load(cls, path: PathLike, mmap: str | None = None) -> Self:
         """Read a model that cw2v or gensim saved. With `mmap="r"` the weights stay on disk until training."""
         if is_pickle(path):
-            return read_gensim_model(cls, path, mmap)
+            classes = {kind: KINDS[kind] for kind in ("Word2Vec", "FastText")} if cls is Model else {cls._kind: cls}
+            return read_gensim_model(classes, Model.__init__, path, mmap)
         with reading_model_file(path, mmap) as file:
             kind = file.description["kind"]
             if kind not in (*KINDS, "KeyedVectors", "Phrases"):

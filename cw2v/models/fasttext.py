@@ -11,10 +11,9 @@ from cw2v.models.word2vec import Word2Vec
 from cw2v.training.spelling import Spelling
 from cw2v.training.state import State
 from cw2v.vectors.keyed_vectors import KeyedVectors
-from cw2v.vectors.subwords import Subwords
+from cw2v.vectors.subwords import NGRAM_SETTINGS, Subwords
 from cw2v.vocabulary import Vocabulary
 
-NGRAM_SETTINGS = ("min_n", "max_n", "bucket")
 
 
 class FastText(Word2Vec):

@@ -1,6 +1,7 @@
 """gensim's Word2Vec and FastText files, as models that train on."""
 
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,14 +9,13 @@ import numpy as np
 from cw2v._util.arrays import Array, PathLike, no_rows
 from cw2v.formats.gensim_file import GensimFile, Saved, reading_gensim_file
 from cw2v.formats.model_file import require
-from cw2v.models.base import KINDS, Model
-from cw2v.models.fasttext import NGRAM_SETTINGS
 from cw2v.models.foreign import has_learnt, trained_state
 from cw2v.training.evidence import Evidence
 from cw2v.training.state import State
 from cw2v.training.tree import Tree
 from cw2v.vectors.gensim_file import Entries, from_saved
 from cw2v.vectors.keyed_vectors import KeyedVectors
+from cw2v.vectors.subwords import NGRAM_SETTINGS
 
 SETTINGS = (
     *("window", "min_count", "max_final_vocab", "sample", "sg", "hs", "negative", "ns_exponent", "cbow_mean"),
@@ -24,14 +24,14 @@ SETTINGS = (
 OLD_NAMES = {"epochs": "iter"}
 
 
-def read_gensim_model(cls: type[Model], path: PathLike, mmap: str | None = None) -> Any:
+def read_gensim_model(classes: dict[str, Any], start: Callable[..., None], path: PathLike, mmap: str | None) -> Any:
+    """`classes` has the class for each kind that is wanted, and `start` gives a bare instance its settings."""
     with reading_gensim_file(path, mmap) as file:
-        return from_file(cls, file)
+        return from_file(classes, start, file)
 
 
-def from_file(cls: Any, file: GensimFile) -> Any:
-    """`cls` is Model or a subclass."""
-    file.check_kind(*(("Word2Vec", "FastText") if cls is Model else (cls._kind,)))
+def from_file(classes: dict[str, Any], start: Callable[..., None], file: GensimFile) -> Any:
+    file.check_kind(*classes)
     saved, layers = file.root.part("wv"), file.root.part("trainables")
     entries = Entries(saved)
     keys, counts = entries.keys, entries.counts()
@@ -39,10 +39,10 @@ def from_file(cls: Any, file: GensimFile) -> Any:
     del entries  # The paths take more memory than all else but the matrices, which come next.
     counts = np.ones(len(keys), np.int64) if counts is None else np.maximum(counts, 1)
     wv = from_saved(KeyedVectors, saved, keys, counts)
-    model: Any = object.__new__(KINDS[file.kind] if cls is Model else cls)
+    model: Any = object.__new__(classes[file.kind])
     require(bool(wv.subwords) == (file.kind == "FastText"), "its vectors are of another kind of model")
     ngrams = {name: getattr(wv.subwords, name) for name in NGRAM_SETTINGS} if wv.subwords else {}
-    Model.__init__(model, vector_size=wv.vector_size, **ngrams, **read_settings(file, model.config_type.rules()))
+    start(model, vector_size=wv.vector_size, **ngrams, **read_settings(file, model.config_type.rules()))
     if keys:
         model._state = read_state(file.root, wv, tree, model.config.epochs or 1)
         model._state.frozen = locked_rows(saved if "index_to_key" in saved else layers, wv)

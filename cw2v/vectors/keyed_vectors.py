@@ -19,7 +19,7 @@ from cw2v.preparation import Step, prepared, prepared_tokens
 from cw2v.vectors import search, storage
 from cw2v.vectors.matrix import Matrix
 from cw2v.vectors.search import unit
-from cw2v.vectors.subwords import Subwords, spelt
+from cw2v.vectors.subwords import NGRAM_SETTINGS, Subwords, spelt
 from cw2v.vocabulary import UnknownKey, Vocabulary
 lazy from cw2v.corpus import Corpus, CorpusLike, as_corpus
 lazy from cw2v.evaluation.analogies import AnalogyScore, evaluate_analogies
@@ -316,7 +316,7 @@ class KeyedVectors:
         """gensim's names for the subwords, whose matrices are copies with all buckets, and for a model's vectors."""
         if name == "wv":  # gensim's `KeyedVectors.load` gives the whole model, if the file has one.
             return self
-        if self.subwords and name in ("min_n", "max_n", "bucket"):
+        if self.subwords and name in NGRAM_SETTINGS:
             return getattr(self.subwords, name)
         if self.subwords and name == "vectors_ngrams":
             return self.subwords.all_rows()

@@ -16,6 +16,7 @@ from cw2v._native.ngrams import add_rows, hash_ngrams
 from cw2v._util.arrays import Array, Key, row_blocks
 from cw2v._util.threads import for_each
 
+NGRAM_SETTINGS = ("min_n", "max_n", "bucket")
 FEWEST_WORDS = 3  # That must use a bucket for it to be stored. With fewer it would only repeat their own rows.
 SMALL_VOCABULARY = 1000  # Such a one stores them all, since few of its words share any.
 BLOCK = 1 << 14  # Words that are hashed at once.
