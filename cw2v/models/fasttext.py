@@ -15,7 +15,6 @@ from cw2v.vectors.subwords import NGRAM_SETTINGS, Subwords
 from cw2v.vocabulary import Vocabulary
 
 
-
 class FastText(Word2Vec):
     """`Word2Vec` with subwords, so that misspelt, rare and unseen words have vectors too.
 
