@@ -7,7 +7,6 @@ from cw2v._util.files import text_lines
 from cw2v.cli.common import add_encoding, positive
 from cw2v.formats.facebook import is_facebook_file
 lazy from cw2v.formats.gensim_file import reading_gensim_file
-lazy from cw2v.models import gensim_file as gensim_models
 lazy from cw2v.models.base import Model
 lazy from cw2v.models.facebook import load_facebook_model
 lazy from cw2v.vectors import gensim_file as gensim_vectors
@@ -47,7 +46,7 @@ def load_gensim(path: str) -> tuple[Model | KeyedVectors, str]:
     """A whole model if the file has one, and the version of gensim that saved it."""
     with reading_gensim_file(path, "r") as file:
         if file.kind in ("Word2Vec", "FastText"):
-            return gensim_models.from_file(Model, file), file.version
+            return Model._from_gensim(file), file.version
         return gensim_vectors.from_file(KeyedVectors, file), file.version
 
 

@@ -31,7 +31,7 @@ from cw2v.vectors.companions import Companions
 from cw2v.vectors.keyed_vectors import KeyedVectors
 from cw2v.vocabulary import Vocabulary
 lazy from cw2v.distributed.run import RankRun
-lazy from cw2v.formats.gensim_file import is_pickle
+lazy from cw2v.formats.gensim_file import GensimFile, is_pickle, reading_gensim_file
 lazy from cw2v.models.gensim_file import read_gensim_model
 lazy from cw2v.models.recommending import RecommendationScore, Recommender
 lazy from cw2v.plots import draw
@@ -413,11 +413,16 @@ class Model(ABC):
         self._state.save(path, {"kind": self._kind, "config": vars(self.config)})
 
     @classmethod
+    def _from_gensim(cls, file: GensimFile) -> Self:
+        classes = {kind: KINDS[kind] for kind in ("Word2Vec", "FastText")} if cls is Model else {cls._kind: cls}
+        return read_gensim_model(classes, Model.__init__, file)
+
+    @classmethod
     def load(cls, path: PathLike, mmap: str | None = None) -> Self:
         """Read a model that cw2v or gensim saved. With `mmap="r"` the weights stay on disk until training."""
         if is_pickle(path):
-            classes = {kind: KINDS[kind] for kind in ("Word2Vec", "FastText")} if cls is Model else {cls._kind: cls}
-            return read_gensim_model(classes, Model.__init__, path, mmap)
+            with reading_gensim_file(path, mmap) as theirs:
+                return cls._from_gensim(theirs)
         with reading_model_file(path, mmap) as file:
             kind = file.description["kind"]
             if kind not in (*KINDS, "KeyedVectors", "Phrases"):

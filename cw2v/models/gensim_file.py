@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from cw2v._util.arrays import Array, PathLike, no_rows
-from cw2v.formats.gensim_file import GensimFile, Saved, reading_gensim_file
+from cw2v._util.arrays import Array, no_rows
+from cw2v.formats.gensim_file import GensimFile, Saved
 from cw2v.formats.model_file import require
 from cw2v.models.foreign import has_learnt, trained_state
 from cw2v.training.evidence import Evidence
@@ -24,13 +24,8 @@ SETTINGS = (
 OLD_NAMES = {"epochs": "iter"}
 
 
-def read_gensim_model(classes: dict[str, Any], start: Callable[..., None], path: PathLike, mmap: str | None) -> Any:
+def read_gensim_model(classes: dict[str, Any], start: Callable[..., None], file: GensimFile) -> Any:
     """`classes` has the class for each kind that is wanted, and `start` gives a bare instance its settings."""
-    with reading_gensim_file(path, mmap) as file:
-        return from_file(classes, start, file)
-
-
-def from_file(classes: dict[str, Any], start: Callable[..., None], file: GensimFile) -> Any:
     file.check_kind(*classes)
     saved, layers = file.root.part("wv"), file.root.part("trainables")
     entries = Entries(saved)
