@@ -1,7 +1,6 @@
 """Each feature from its input file to its result, as a user of either library would write it."""
 
 import importlib
-import sys
 from pathlib import Path
 
 from bench.harness import timed
@@ -9,9 +8,9 @@ from bench.harness import timed
 
 def run(library: str, job: str, *arguments) -> dict:
     """Time one job, leaving out the import. `module` is cw2v or gensim.models."""
-    if hasattr(sys, "set_lazy_imports_filter"):  # A peer may have an older Python.
-        sys.set_lazy_imports_filter(lambda *_: False)
     module = importlib.import_module("gensim.models" if library == "gensim" else library)
+    for name in module.__all__ if is_ours(module) else ():  # It imports each on first use.
+        getattr(module, name)
     return {"python": timed(globals()[job], module, *arguments)[0]}
 
 

@@ -6,7 +6,7 @@ from samples import as_text
 
 WITHOUT_EXTRAS = """
 import sys
-sys.modules.update(dict.fromkeys("matplotlib plotly jinja2 sklearn threadpoolctl pyarrow pandas mpi4py gensim".split()))
+sys.modules.update(dict.fromkeys("matplotlib plotly jinja2 sklearn pyarrow pandas mpi4py gensim".split()))
 from cw2v.cli import main
 sys.exit(main())
 """
@@ -46,8 +46,3 @@ def test_only_the_vectorizer_needs_scikit_learn():
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.stdout == "1\n"
     assert 'pip install "cw2v[sklearn]"' in done.stderr.splitlines()[-1]
-
-
-def test_no_lazy_import_hides_a_cycle():
-    code = "import sys; sys.set_lazy_imports_filter(lambda *_: False); import cw2v.cli"
-    subprocess.run([sys.executable, "-c", code], check=True)

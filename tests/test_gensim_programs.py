@@ -84,7 +84,6 @@ def test_frozen_phrases_obey_edits_as_gensims_do(gensim):
 
 
 def test_the_movers_distance_is_gensims(gensim, wv):
-    pytest.importorskip("ot")
     words, others = ["w1", "w2", "w2", "none"], ["w3", "w1"]
     for norm in (True, False):
         expected = wv.to_gensim().wmdistance(words, others, norm)

@@ -9,8 +9,6 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-lazy import psutil
-
 ROOT, MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
@@ -60,6 +58,8 @@ def memory_left() -> Iterator[int]:
 
 def available_memory() -> int:
     """In bytes: what the machine has free or can free, within this process's limits. CW2V_MEMORY_GB overrides it."""
+    import psutil
+
     if given := os.environ.get("CW2V_MEMORY_GB"):
         return int(float(given) * 1e9)
     return max(0, min([psutil.virtual_memory().available, *memory_left()]))

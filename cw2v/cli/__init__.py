@@ -9,14 +9,29 @@ import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from importlib import import_module
 from typing import NoReturn
 
 from cw2v._util.signals import unwinding
 from cw2v._util.stderr import STDERR
 from cw2v._version import VERSION
-from cw2v.cli import demo, evaluate, explain, export, graph, info, phrases, plot, query, recommend, texts, train
 from cw2v.cli.common import describe, say
 from cw2v.errors import RankError
+
+COMMANDS = {
+    "demo": ["demo"],
+    "train": ["train", "update"],
+    "phrases": ["phrases"],
+    "graph": ["node2vec", "walks", "suggest-links", "evaluate-links"],
+    "query": ["similar", "analogy", "odd-one-out"],
+    "recommend": ["recommend"],
+    "texts": ["embed", "search"],
+    "evaluate": ["evaluate"],
+    "plot": ["plot"],
+    "export": ["neighbors", "convert"],
+    "explain": ["explain"],
+    "info": ["info"],
+}
 
 
 class Parser(argparse.ArgumentParser):
@@ -24,12 +39,13 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
 
 
-def make_parser() -> Parser:
+def make_parser(command: str | None = None) -> Parser:
+    """Given a known command, it has only those of that module, so that no other is imported."""
     parser = Parser(prog="cw2v", description="Vectors from text, item sequences and graphs.")
     parser.add_argument("--version", action="version", version=f"cw2v {VERSION}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (demo, train, phrases, graph, query, recommend, texts, evaluate, plot, export, explain, info):
-        module.register(commands)
+    for module in [module for module, names in COMMANDS.items() if command in names] or COMMANDS:
+        import_module(f"cw2v.cli.{module}").register(commands)
     return parser
 
 
@@ -74,7 +90,7 @@ def program_words() -> list[str]:
 @saying_what_is_read()
 @standard_streams()
 def main(arguments: Sequence[str] | None = None) -> int:
-    parser = make_parser()
+    parser = make_parser(next(iter(sys.argv[1:] if arguments is None else arguments), None))
     options = parser.parse_args(arguments)
     if "run" not in options:
         parser.print_help()

@@ -11,8 +11,8 @@ from typing import Any
 
 from cw2v.cli.common import add_command, print_table, say
 from cw2v.cli.output import Output
-lazy from cw2v.corpus import Corpus
-lazy from cw2v.models.word2vec import Word2Vec
+from cw2v.corpus import Corpus
+from cw2v.models.word2vec import Word2Vec
 
 WORDS = ["socket", "monday", "gzip", "thread", "cookie", "utc", "sqrt", "red"]
 SKIPPED = {"site-packages", "dist-packages", "test", "tests", "idle_test", "encodings", "__pycache__"}

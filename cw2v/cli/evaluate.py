@@ -9,8 +9,8 @@ from cw2v._util.text import counted
 from cw2v.cli.common import add_command, positive, print_json, print_table
 from cw2v.cli.tables import TOLD, add_columns, add_label_columns, layout, read_corpus
 from cw2v.cli.vectors import add_vectors, load_model, load_vectors
-lazy from cw2v.tables.sources import table_files
-lazy from cw2v.vectors.keyed_vectors import KeyedVectors
+from cw2v.tables.sources import table_files
+from cw2v.vectors.keyed_vectors import KeyedVectors
 
 METHODS = ("model", "vectors", "cooccurrence", "popularity")
 

@@ -10,12 +10,12 @@ from cw2v.cli.vectors import add_vectors, listed_keys, load_gensim, load_model, 
 from cw2v.errors import FormatError
 from cw2v.formats.endings import VECTOR_FORMATS
 from cw2v.formats.facebook import is_facebook_file, is_supervised
+from cw2v.formats.gensim_file import is_pickle
 from cw2v.formats.model_file import is_model_file, reading_model_file
 from cw2v.formats.table_writer import NEIGHBOR_COLUMNS, NEIGHBOR_SUFFIXES, check_neighbors_path, write_ranked
-lazy from cw2v.formats.gensim_file import is_pickle
-lazy from cw2v.models.base import Model
-lazy from cw2v.models.facebook import load_facebook_model
-lazy from cw2v.vectors.keyed_vectors import KeyedVectors
+from cw2v.models.base import Model
+from cw2v.models.facebook import load_facebook_model
+from cw2v.vectors.keyed_vectors import KeyedVectors
 
 CHOICES = ("cw2v", "binary", "text", "projector", "fasttext")
 

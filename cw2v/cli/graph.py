@@ -18,9 +18,9 @@ from cw2v.cli.common import (
 from cw2v.cli.running import Job, add_running, on_all_ranks
 from cw2v.cli.tables import TOLD, add_flag, add_layout, layout
 from cw2v.config import Node2VecConfig, Settings, WalkConfig
-lazy from cw2v.corpus.stream import check_sentences_path
-lazy from cw2v.graph import Graph
-lazy from cw2v.models.node2vec import Node2Vec, evaluate_link_prediction
+from cw2v.corpus.stream import check_sentences_path
+from cw2v.graph import Graph
+from cw2v.models.node2vec import Node2Vec, evaluate_link_prediction
 
 EDGE_COLUMNS = ("source", "target", "weight", "weighted", "two_sided")
 

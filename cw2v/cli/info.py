@@ -9,9 +9,9 @@ from cw2v._util.threads import available_cpus
 from cw2v._version import VERSION
 from cw2v.cli.common import add_command, print_json, print_table
 from cw2v.cli.vectors import add_vectors, load_gensim, load_vectors
+from cw2v.formats.gensim_file import is_pickle
 from cw2v.formats.model_file import is_model_file, reading_model_file
-lazy from cw2v.formats.gensim_file import is_pickle
-lazy from cw2v.vectors.keyed_vectors import KeyedVectors
+from cw2v.vectors.keyed_vectors import KeyedVectors
 
 
 def register(commands: Any) -> None:

@@ -7,9 +7,9 @@ from collections import Counter
 from cw2v._util.arrays import Key
 from cw2v.cli.common import decoding
 from cw2v.errors import TableError
-lazy from cw2v.evaluation.labels import choose_key
-lazy from cw2v.tables import Request, Table, TableReader
-lazy from cw2v.vectors.keyed_vectors import KeyedVectors
+from cw2v.evaluation.labels import choose_key
+from cw2v.tables import Request, Table, TableReader
+from cw2v.vectors.keyed_vectors import KeyedVectors
 
 TITLE = re.compile(r".*(title|name|description|label)")
 

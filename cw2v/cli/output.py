@@ -11,10 +11,10 @@ from cw2v._util.arrays import PathLike
 from cw2v.cli.common import check_output, say
 from cw2v.formats.endings import VECTOR_FORMATS, vector_format
 from cw2v.formats.table_writer import load_arrow
-lazy from cw2v.models.base import Model
-lazy from cw2v.models.facebook import save_facebook_model
-lazy from cw2v.models.fasttext import FastText
-lazy from cw2v.vectors.keyed_vectors import KeyedVectors
+from cw2v.models.base import Model
+from cw2v.models.facebook import save_facebook_model
+from cw2v.models.fasttext import FastText
+from cw2v.vectors.keyed_vectors import KeyedVectors
 
 
 def add_replace_spaces(parser: ArgumentParser) -> None:

@@ -17,9 +17,9 @@ from cw2v.cli.common import (
 )
 from cw2v.cli.tables import add_columns, read_corpus
 from cw2v.config import PhraseConfig, Word2VecConfig
-lazy from cw2v.corpus.stream import check_sentences_path
-lazy from cw2v.preparation import prepared, text_steps
-lazy from cw2v.preparation.phrases import ENGLISH_CONNECTOR_WORDS, Phrases
+from cw2v.corpus.stream import check_sentences_path
+from cw2v.preparation import prepared, text_steps
+from cw2v.preparation.phrases import ENGLISH_CONNECTOR_WORDS, Phrases
 
 
 def register(commands: Any) -> None:

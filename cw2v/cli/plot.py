@@ -8,13 +8,13 @@ from cw2v.cli.common import add_command, check_output, positive, say
 from cw2v.cli.names import add_names, read_names
 from cw2v.cli.tables import add_label_columns, add_layout, layout
 from cw2v.cli.vectors import add_vectors, load_vectors, typed_key
+from cw2v.evaluation.labels import as_labels
+from cw2v.formats.gensim_file import is_pickle
 from cw2v.formats.model_file import reading_model_file
-lazy from cw2v.evaluation.labels import as_labels
-lazy from cw2v.formats.gensim_file import is_pickle
-lazy from cw2v.plots import check_plot_path, draw
-lazy from cw2v.plots.charts import MOST_POINTS, loss_chart
-lazy from cw2v.tables import Request
-lazy from cw2v.vectors.keyed_vectors import KeyedVectors
+from cw2v.plots import check_plot_path, draw
+from cw2v.plots.charts import MOST_POINTS, loss_chart
+from cw2v.tables import Request
+from cw2v.vectors.keyed_vectors import KeyedVectors
 
 
 def register(commands: Any) -> None:

@@ -7,7 +7,7 @@ from cw2v._util.arrays import Key
 from cw2v.cli.common import add_command, positive, print_json, print_table, say
 from cw2v.cli.names import add_names, read_names
 from cw2v.cli.vectors import add_vectors, load_vectors, typed_key
-lazy from cw2v.vectors.keyed_vectors import KeyedVectors, Ranking
+from cw2v.vectors.keyed_vectors import KeyedVectors, Ranking
 
 
 def register(commands: Any) -> None:

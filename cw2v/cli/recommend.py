@@ -13,10 +13,10 @@ from cw2v.cli.common import add_command, add_encoding, check_output, positive, p
 from cw2v.cli.names import add_names, read_names
 from cw2v.cli.tables import add_columns, layout, read_corpus, text_files
 from cw2v.cli.vectors import listed_keys, load_model, typed_key
+from cw2v.corpus import Corpus
+from cw2v.corpus.documents import file_lines
 from cw2v.formats.table_writer import NEIGHBOR_SUFFIXES, check_neighbors_path, records, write_ranked
-lazy from cw2v.corpus import Corpus
-lazy from cw2v.corpus.documents import file_lines
-lazy from cw2v.tables import Request
+from cw2v.tables import Request
 
 COLUMNS = ("basket", "rank", "item", "score")
 

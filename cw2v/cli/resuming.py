@@ -24,9 +24,9 @@ from cw2v._version import VERSION
 from cw2v.cli.common import describe, say
 from cw2v.config import Config
 from cw2v.formats.model_file import reading_model_file
-lazy from cw2v.training.checkpoint import Checkpoint
-lazy from cw2v.training.run import Run
-lazy from cw2v.training.state import State
+from cw2v.training.checkpoint import Checkpoint
+from cw2v.training.run import Run
+from cw2v.training.state import State
 
 WORTH_SAVING = 10.0  # Seconds of training from which a stop leaves a checkpoint that nobody asked for.
 LONGEST_STEM = 200  # Bytes. Most file systems allow 255 in a name.

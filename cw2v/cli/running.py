@@ -18,10 +18,10 @@ from cw2v._util.overlap import check_apart
 from cw2v._util.signals import STOPS, HeldSignals, unwinding
 from cw2v.cli.common import say
 from cw2v.cli.output import Output, add_replace_spaces
+from cw2v.cli.resuming import CommandCheckpoint
 from cw2v.config import CHECKPOINT_EVERY
-lazy from cw2v.cli.resuming import CommandCheckpoint
-lazy from cw2v.distributed.ranks import Ranks, world
-lazy from cw2v.models.base import Model
+from cw2v.distributed.ranks import Ranks, world
+from cw2v.models.base import Model
 
 
 def add_running(parser: ArgumentParser) -> None:

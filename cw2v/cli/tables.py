@@ -6,8 +6,8 @@ from typing import Any
 
 from cw2v._util.files import Decoding, find_files
 from cw2v.cli.common import decoding
-lazy from cw2v.corpus import Corpus, as_corpus
-lazy from cw2v.tables.sources import is_table_file
+from cw2v.corpus import Corpus, as_corpus
+from cw2v.tables.sources import is_table_file
 
 TOLD = "(default: told from the file)"
 COLUMNS = ("text", "item", "group", "order", "date_format")

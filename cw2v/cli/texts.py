@@ -16,13 +16,13 @@ from cw2v._util.text import counted
 from cw2v.cli.common import add_command, check_output, positive, print_json, print_table, say
 from cw2v.cli.tables import add_layout, layout
 from cw2v.cli.vectors import add_vectors, load_vectors
+from cw2v.corpus.documents import Document, file_lines, table_cells, whole_files
 from cw2v.formats.endings import check_compression
 from cw2v.formats.table_writer import load_arrow, write_vectors
-lazy from cw2v.corpus.documents import Document, file_lines, table_cells, whole_files
-lazy from cw2v.tables import Request
-lazy from cw2v.tables.sources import is_table_file
-lazy from cw2v.vectors.search import scan, unit
-lazy from cw2v.vectors.texts import embedded
+from cw2v.tables import Request
+from cw2v.tables.sources import is_table_file
+from cw2v.vectors.search import scan, unit
+from cw2v.vectors.texts import embedded
 
 ENDINGS = (".csv", ".parquet", ".npy")
 SHOWN = 100  # Characters of a text, in a table of answers.

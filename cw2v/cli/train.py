@@ -22,12 +22,12 @@ from cw2v.cli.tables import COLUMNS, add_columns, corpus_source
 from cw2v.cli.vectors import listed_keys, load_model
 from cw2v.config import Config, FastTextConfig
 from cw2v.formats.facebook import is_facebook_file
-lazy from cw2v.models.base import Model
-lazy from cw2v.models.fasttext import FastText
-lazy from cw2v.models.node2vec import Node2Vec
-lazy from cw2v.models.report import UpdateReport
-lazy from cw2v.models.word2vec import Word2Vec
-lazy from cw2v.vectors.keyed_vectors import KeyedVectors
+from cw2v.models.base import Model
+from cw2v.models.fasttext import FastText
+from cw2v.models.node2vec import Node2Vec
+from cw2v.models.report import UpdateReport
+from cw2v.models.word2vec import Word2Vec
+from cw2v.vectors.keyed_vectors import KeyedVectors
 
 UPDATE_SETTINGS = ("alpha", "min_alpha", "epochs", "inertia", "workers")
 

@@ -1,16 +1,18 @@
 """The MODEL argument of the commands that take vectors, and keys as users type them."""
 
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
 from cw2v._util.arrays import Key
 from cw2v._util.files import text_lines
 from cw2v.cli.common import add_encoding, positive
 from cw2v.formats.facebook import is_facebook_file
-lazy from cw2v.formats.gensim_file import reading_gensim_file
-lazy from cw2v.models.base import Model
-lazy from cw2v.models.facebook import load_facebook_model
-lazy from cw2v.vectors import gensim_file as gensim_vectors
-lazy from cw2v.vectors.keyed_vectors import KeyedVectors
+from cw2v.formats.gensim_file import reading_gensim_file
+from cw2v.vectors import gensim_file as gensim_vectors
+from cw2v.vectors.keyed_vectors import KeyedVectors
+
+if TYPE_CHECKING:
+    from cw2v.models.base import Model
 
 
 def add_vectors(parser: ArgumentParser, optional: bool = False) -> None:
@@ -44,6 +46,8 @@ def listed_keys(wv: KeyedVectors, path: str | None, encoding: str, may_be_none: 
 
 def load_gensim(path: str) -> tuple[Model | KeyedVectors, str]:
     """A whole model if the file has one, and the version of gensim that saved it."""
+    from cw2v.models.base import Model
+
     with reading_gensim_file(path, "r") as file:
         if file.kind in ("Word2Vec", "FastText"):
             return Model._from_gensim(file), file.version
@@ -51,6 +55,9 @@ def load_gensim(path: str) -> tuple[Model | KeyedVectors, str]:
 
 
 def load_model(options: Namespace, mmap: str | None = None) -> Model:
+    from cw2v.models.base import Model
+    from cw2v.models.facebook import load_facebook_model
+
     if is_facebook_file(options.model):
         return load_facebook_model(options.model, options.encoding, unicode_errors=options.unicode_errors)
     return Model.load(options.model, mmap)

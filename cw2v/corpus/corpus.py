@@ -16,12 +16,12 @@ from cw2v._util.arrays import Array, Key, PathLike, checksum, row_blocks
 from cw2v._util.extras import needs_extra
 from cw2v._util.files import UTF8, Decoding, find_files, text_blocks
 from cw2v._util.spool import Spool
+from cw2v.corpus.documents import table_cells
 from cw2v.corpus.parts import Part
 from cw2v.corpus.stream import StreamWriter, sentences_of, whole_sentences, write_sentences
 from cw2v.corpus.text_files import encode_texts, whole_tokens
 from cw2v.errors import CorpusError
-lazy from cw2v.corpus.documents import table_cells
-lazy from cw2v.tables import Column, Layout, Request
+from cw2v.tables import Column, Layout, Request
 
 TEXT_FILE = re.compile(r"[^\n]*\S\.(txt|text|md|rst|html?|csv|tsv|jsonl?|log|gz|bz2|xz|zip)", re.IGNORECASE)
 

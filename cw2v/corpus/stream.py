@@ -13,7 +13,7 @@ from cw2v._util.spool import Spool
 from cw2v.corpus import parts
 from cw2v.corpus.parts import FiledKeys, Part
 from cw2v.formats.endings import check_ending
-lazy from cw2v.formats.word2vec_writer import spell_keys
+from cw2v.formats.word2vec_writer import spell_keys
 
 
 class StreamWriter:

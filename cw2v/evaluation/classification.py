@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-lazy from threadpoolctl import threadpool_limits
 
 from cw2v._util.arrays import Array
 from cw2v._util.extras import needs_extra
@@ -39,6 +38,8 @@ def evaluate_classification(
     vectors: Array, labels: list[list[Any]], coverage: float, train_fraction: float, splits: int, seed: int
 ) -> ClassificationScore:
     """One classifier for each label. A test row is given as many labels as it has. Means over the splits."""
+    from threadpoolctl import threadpool_limits
+
     check_fraction("train_fraction", train_fraction)
     columns = {name: i for i, name in enumerate(dict.fromkeys(name for names in labels for name in names))}
     cut = round(len(labels) * train_fraction)

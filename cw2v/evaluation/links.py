@@ -1,16 +1,16 @@
 """Edge vectors, and link prediction on edges that training never saw."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-lazy from scipy import sparse
 
 from cw2v._util.arrays import Array
 from cw2v._util.extras import needs_extra
 from cw2v.evaluation.classification import check_fraction, logistic_scores
-from cw2v.graph import Graph
-from cw2v.graph.edges import Edges
+
+if TYPE_CHECKING:
+    from cw2v.graph import Graph
 
 OPERATORS: dict[str, Callable[[Array, Array], Array]] = {
     "average": lambda a, b: (a + b) / 2,
@@ -61,6 +61,11 @@ def sample_non_edges(links: Array, candidates: Array, nodes: int, count: int, ra
 
 def hold_out_edges(graph: Graph, fraction: float, seed: int) -> Split:
     """Hide a share of the links, in both directions. A random spanning forest stays, so no node is cut off."""
+    from scipy import sparse
+
+    from cw2v.graph import Graph
+    from cw2v.graph.edges import Edges
+
     check_fraction("test_fraction", fraction)
     random, nodes = np.random.default_rng([seed, 3]), len(graph)
     pairs, weights = graph.adjacency.edges()

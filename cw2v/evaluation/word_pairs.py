@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-lazy from scipy.special import betainc
 
 from cw2v._util.arrays import Array, Key
 from cw2v.evaluation.lookup import FromNgrams, Lookup
@@ -24,6 +23,8 @@ class Correlation(NamedTuple):
 
     @classmethod
     def of(cls, a: Array, b: Array) -> Correlation:
+        from scipy.special import betainc
+
         r = float(np.corrcoef(a, b)[0, 1])
         return cls(r, float(betainc(len(a) / 2 - 1, 0.5, 1 - r * r)) if len(a) > 2 else 1.0)
 

@@ -4,8 +4,8 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-lazy from scipy import sparse
-lazy from scipy.sparse.linalg import svds
+from scipy import sparse
+from scipy.sparse.linalg import svds
 
 from cw2v._native.constants import BREAK
 from cw2v._util.arrays import Array, Key

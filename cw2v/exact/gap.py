@@ -13,9 +13,9 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-lazy from scipy import sparse
-lazy from scipy.optimize import minimize
-lazy from threadpoolctl import threadpool_limits
+from scipy import sparse
+from scipy.optimize import minimize
+from threadpoolctl import threadpool_limits
 
 from cw2v._util.arrays import Array, row_blocks
 from cw2v.exact.network import Examples, Objective, forward, run_pass

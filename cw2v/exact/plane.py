@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-lazy from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_limits
 
 from cw2v._util.arrays import Array
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-lazy from scipy import sparse
+from scipy import sparse
 
 from cw2v._util.arrays import Array, PathLike
 from cw2v.corpus import CorpusLike, as_corpus

@@ -4,7 +4,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-lazy from scipy import sparse
+from scipy import sparse
 
 from cw2v._native.cooccurrence import count_neighbours, positions_by_word
 from cw2v._native.keytable import KeyTable

@@ -14,7 +14,7 @@ from cw2v._util.files import OPENERS, UNPACKING_ERRORS, unpacking
 from cw2v.errors import FormatError
 from cw2v.formats.model_file import DAMAGE, is_mapping, is_model_file, require
 from cw2v.formats.pickled import Pickle, listed, named
-lazy from cw2v.formats.side_files import read_side_file
+from cw2v.formats.side_files import read_side_file
 
 # What opens each of gensim's classes.
 KINDS = {name: name for name in ("Word2Vec", "FastText")}

@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections.abc import Iterator, Mapping
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -97,7 +98,7 @@ def write_ranked(
     keys: list[Key],
     found: Array,
     scores: Array,
-    titles: Mapping[str, Mapping[Key, str]] = frozendict(),
+    titles: Mapping[str, Mapping[Key, str]] = MappingProxyType({}),
 ) -> None:
     """One row for each key, rank, key found and score. The columns that have `titles` get one more, with those."""
     check_neighbors_path(path)

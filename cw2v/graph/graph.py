@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Any, Self, Unpack
 
 import numpy as np
-lazy from scipy import sparse
 
 from cw2v._native.keytable import KeyTable
 from cw2v._util.arrays import Key
@@ -113,6 +112,8 @@ class Graph:
 
         The nodes are its row numbers, or else `nodes`.
         """
+        from scipy import sparse
+
         matrix = sparse.csr_array(matrix, dtype=np.float64, copy=True)
         matrix.sum_duplicates()
         table = KeyTable()

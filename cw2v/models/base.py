@@ -15,9 +15,15 @@ from cw2v._util.threads import thread_count
 from cw2v.config import Config
 from cw2v.corpus import CorpusLike
 from cw2v.distributed.ranks import group_of
+from cw2v.distributed.run import RankRun
 from cw2v.errors import FormatError
+from cw2v.formats.gensim_file import GensimFile, is_pickle, reading_gensim_file
 from cw2v.formats.model_file import reading_model_file
+from cw2v.models.gensim_file import read_gensim_model
+from cw2v.models.recommending import RecommendationScore, Recommender
 from cw2v.models.report import UpdateReport
+from cw2v.plots import draw
+from cw2v.plots.charts import loss_chart
 from cw2v.training.batches import Batches
 from cw2v.training.budget import check_fits
 from cw2v.training.callbacks import Callbacks
@@ -30,12 +36,6 @@ from cw2v.training.state import State
 from cw2v.vectors.companions import Companions
 from cw2v.vectors.keyed_vectors import KeyedVectors
 from cw2v.vocabulary import Vocabulary
-lazy from cw2v.distributed.run import RankRun
-lazy from cw2v.formats.gensim_file import GensimFile, is_pickle, reading_gensim_file
-lazy from cw2v.models.gensim_file import read_gensim_model
-lazy from cw2v.models.recommending import RecommendationScore, Recommender
-lazy from cw2v.plots import draw
-lazy from cw2v.plots.charts import loss_chart
 
 KINDS: dict[str, type[Model]] = {}
 """Each kind of model, by its name in the model file."""

@@ -13,18 +13,18 @@ from cw2v._util.files import UTF8, Decoding
 from cw2v._util.group import Group
 from cw2v.config import Config, Node2VecConfig
 from cw2v.errors import CorpusError, UnknownKeyError
+from cw2v.evaluation.links import LinkScore, hold_out_edges, score_links
+from cw2v.graph import Graph, Walks
+from cw2v.graph.edges import sides
 from cw2v.models import defaults
 from cw2v.models.base import Call, Model, Options
+from cw2v.models.recommending import Rows
+from cw2v.models.suggesting import suggest
+from cw2v.tables.frames import is_frame
 from cw2v.training.batches import Batches
 from cw2v.training.state import State
 from cw2v.vectors.keyed_vectors import KeyedVectors
 from cw2v.vocabulary import Vocabulary
-lazy from cw2v.evaluation.links import LinkScore, hold_out_edges, score_links
-lazy from cw2v.graph import Graph, Walks
-lazy from cw2v.graph.edges import sides
-lazy from cw2v.models.recommending import Rows
-lazy from cw2v.models.suggesting import suggest
-lazy from cw2v.tables.frames import is_frame
 
 
 @dataclass

@@ -9,8 +9,6 @@ sum over paths of three edges, each over the root of its inner nodes' degrees (K
 from typing import Any
 
 import numpy as np
-lazy from scipy import sparse
-lazy from scipy.sparse.csgraph import connected_components
 
 from cw2v._util.arrays import Array, Key, row_blocks
 from cw2v.graph import Graph
@@ -22,6 +20,9 @@ PATHS, FEW_PATHS, DEGREE = 0.3, 0.3, 0.1
 
 def opposite_sides(nodes: list[Key], links: Any) -> tuple[Array, Array] | None:
     """For a two-sided graph: each node's side, and the side to which it links."""
+    from scipy import sparse
+    from scipy.sparse.csgraph import connected_components
+
     if names := sides(nodes):
         side = np.array([node.partition(":")[0] == min(names) for node in nodes])
         if (side[links.indices] != np.repeat(side, np.diff(links.indptr))).all():  # Not just doi: beside arxiv:.
@@ -36,6 +37,8 @@ def opposite_sides(nodes: list[Key], links: Any) -> tuple[Array, Array] | None:
 
 def suggest(graph: Graph, vectors: Array, queries: Array, count: int) -> tuple[Array, Array]:
     """(nodes, scores) for each query, best first, ending with -1 if there are too few."""
+    from scipy import sparse
+
     adjacency, nodes = graph.adjacency, len(graph)
     ones = np.ones(len(adjacency.targets), dtype=np.float32)
     leaving = sparse.csr_array((ones, adjacency.targets, adjacency.offsets), (nodes, nodes))

@@ -28,11 +28,11 @@ from cw2v.training.batches import Batches
 from cw2v.training.evidence import Evidence
 from cw2v.training.run import logger
 from cw2v.training.state import State
+from cw2v.training.trial import choose_epochs
 from cw2v.vectors.companions import MOST_TOKENS, REACH, UNORDERED_REACH, Companions
 from cw2v.vectors.keyed_vectors import KeyedVectors
 from cw2v.vectors.search import top_rows
 from cw2v.vocabulary import TrimRule, Vocabulary
-lazy from cw2v.training.trial import choose_epochs
 
 COMMONEST_ITEM = 0.02  # Of the tokens. All prose has a commoner word, so a corpus without one is taken for items.
 

@@ -7,7 +7,6 @@ from cw2v._util.arrays import PathLike
 from cw2v._util.atomic import check_writable, replacing
 from cw2v._util.extras import needs_extra
 from cw2v.plots.charts import Chart
-lazy from cw2v.plots.explorer import write_page
 
 SUFFIXES = (".png", ".svg", ".pdf", ".html")
 
@@ -25,6 +24,8 @@ def is_page(path: PathLike | None) -> bool:
 
 def draw(chart: Chart, path: PathLike | None, interactive: bool = False) -> Any:
     """The figure, which is plotly's for an .html path or if `interactive`, and otherwise matplotlib's."""
+    from cw2v.plots.explorer import write_page
+
     check_plot_path(path)
     kind = "html" if interactive else "png"
     if path is not None:

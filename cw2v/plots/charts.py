@@ -8,7 +8,6 @@ import numpy as np
 from cw2v._util.arrays import Array
 from cw2v._util.extras import needs_extra
 from cw2v.vectors.search import unit
-lazy from cw2v.plots.tsne import spread_out
 
 MOST_POINTS = {"pca": 200_000, "tsne": 50_000}
 MOST_FOR_SKLEARN = 250  # More get the t-SNE of `tsne`, whose grid pays only for many points.
@@ -93,6 +92,8 @@ def check_method(method: str, points: int) -> None:
 
 def project(vectors: Array, method: str) -> tuple[Array, str, str]:
     """Points on a plane for the vectors, and a title for each axis."""
+    from cw2v.plots.tsne import spread_out
+
     check_method(method, len(vectors))
     centred = vectors.astype(np.float64)
     centred -= centred.mean(axis=0)

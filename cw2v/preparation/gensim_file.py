@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any
 
 from cw2v._util.arrays import PathLike
@@ -22,7 +23,7 @@ class GensimPhrases:
     threshold: float
     scoring: str
     """Either "default" or "npmi", or in a frozen file the name of another function."""
-    vocab: frozendict[str, int] | None
+    vocab: Mapping[str, int] | None
     """The count of each word and of each candidate, joined by the delimiter. None if the file is frozen."""
     corpus_word_count: int
 
@@ -49,7 +50,7 @@ def from_file(file: GensimFile) -> GensimPhrases:
     elif scoring in SCORERS.values():
         counts = values if set(map(type, values)) <= {int} else [int(pickle.plain(value)) for value in values]
         require(min(counts, default=0) >= 0 and max([words, *counts]) < 2**63, "a count is out of range")
-        found.vocab = frozendict(zip(texts, counts, strict=True))
+        found.vocab = MappingProxyType(dict(zip(texts, counts, strict=True)))
         scored = counted_phrases(saved, found, found.vocab)
     else:
         remedy = "Save phrases.freeze() in gensim, which keeps the scores"

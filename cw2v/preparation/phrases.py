@@ -3,9 +3,10 @@
 import math
 import os
 from collections import UserDict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import chain, islice
+from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -14,11 +15,11 @@ from cw2v._util.arrays import Key, PathLike
 from cw2v.config import PhraseConfig
 from cw2v.corpus import Corpus, CorpusLike, as_corpus
 from cw2v.errors import CorpusError, FormatError
+from cw2v.formats.gensim_file import is_pickle
 from cw2v.formats.model_file import reading_model_file, write_model_file
 from cw2v.preparation import pack_steps, prepared, prepared_tokens, unpack_steps
+from cw2v.preparation.gensim_file import read_gensim_phrases
 from cw2v.preparation.phrase_table import PhraseTable, Scorer, counts_by_name, rescored
-lazy from cw2v.formats.gensim_file import is_pickle
-lazy from cw2v.preparation.gensim_file import read_gensim_phrases
 
 ENGLISH_CONNECTOR_WORDS = frozenset(
     ["a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "or", "the", "to", "with", "without"]
@@ -133,7 +134,8 @@ class Joiner:
             table = found.pop("table")
             vars(phrases).update(_found=[table], _found_above=found["threshold"], delimiter=table.delimiter)
             vars(phrases).update(connector_words=frozenset(table.connector_words))
-            vars(phrases).update({name: value for name, value in found.items() if value is not None})
+            wanted = found if issubclass(cls, Phrases) else found.keys() & SETTINGS
+            vars(phrases).update({name: found[name] for name in wanted if found[name] is not None})
             return phrases
         with reading_model_file(path) as file:
             steps = unpack_steps(file.array("preparation", "U8", None)) if "preparation" in file else ()
@@ -236,10 +238,10 @@ class Phrases(Joiner):
         return self._corpus().total_tokens
 
     @cached_property
-    def vocab(self) -> frozendict[str, int]:
+    def vocab(self) -> Mapping[str, int]:
         """The count of every word but the connector words, and of every pair, joined as a phrase would be."""
         connectors, delimiter = sorted(vars(self)["connector_words"]), vars(self)["delimiter"]
-        return frozendict(counts_by_name(self._corpus(), connectors, delimiter))
+        return MappingProxyType(counts_by_name(self._corpus(), connectors, delimiter))
 
     def _forget(self) -> None:
         for name in ("_found", "_kept", "phrasegrams", "vocab", "corpus_word_count"):

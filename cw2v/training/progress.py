@@ -3,8 +3,6 @@
 import sys
 from typing import Any
 
-lazy from tqdm import tqdm
-
 from cw2v._util.stderr import STDERR
 from cw2v.training.plan import Cursor, Plan
 
@@ -18,6 +16,8 @@ class Progress:
         self._epoch = start.epoch
         self._bar: Any = None
         if show or (show is None and ("ipykernel" in sys.modules or STDERR.isatty())):
+            from tqdm import tqdm
+
             layout = "{desc} {percentage:3.0f}%|{bar}| {rate_fmt}, {remaining} left{postfix}"
             total, done = epoch_tokens * self._epochs, epoch_tokens * start.epoch + start.totals.tokens_read
             style: dict[str, Any] = {"unit": " tokens", "unit_scale": True, "bar_format": layout, "smoothing": 0.1}

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
-lazy from scipy import sparse
 
 from cw2v._native.ngrams import add_rows
 from cw2v._util.arrays import Array, Key, row_blocks
@@ -49,6 +48,8 @@ class Spelling:
 
         This is least squares by conjugate gradients, for all columns at once. Stopping early keeps it smooth.
         """
+        from scipy import sparse
+
         starts, ngrams = self.starts[: len(vectors) + 1], self.subwords.vectors
         rows, shares = self.rows[: starts[-1]] - len(self.divisors), 1 / np.maximum(self.divisors - 1, 1)
         scales = np.bincount(rows, minlength=len(ngrams)).clip(1).astype(np.float32) ** -0.5  # A preconditioner.

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
-lazy from scipy.cluster.vq import kmeans2
-lazy from threadpoolctl import threadpool_limits
 
 from cw2v._util.arrays import Array, row_blocks
 from cw2v._util.threads import ordered_map
@@ -28,6 +26,8 @@ class Clusters:
     """It finds out, on a sample of the queries, how many clusters must be searched."""
 
     def __init__(self, vectors: Array, queries: Array, candidates: Array, count: int, extra: Array | None) -> None:
+        from scipy.cluster.vq import kmeans2
+
         self._vectors, self._candidates, self._count, self._extra = vectors, candidates, count, extra
         self._queries = queries
         random, clusters = np.random.default_rng(0), math.ceil(CLUSTERS_BY_ROOT * len(candidates) ** 0.5)
@@ -57,6 +57,8 @@ class Clusters:
 
     def search(self, blocks: list[slice]) -> Iterator[tuple[Array, Array]]:
         """For each block of the queries, as `search.nearest_rows`. The cosines of the rows found are exact."""
+        from threadpoolctl import threadpool_limits
+
         find = self._in_clusters if self._is_faster else self._exact
         with threadpool_limits(1, "blas"):  # The products are small, so a thread for each block is faster.
             yield from ordered_map(find, (self._queries[block] for block in blocks))

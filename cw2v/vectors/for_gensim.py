@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-lazy from scipy.spatial.distance import cdist
 
 from cw2v._util.arrays import Array, Key, PathLike
 from cw2v._util.atomic import writing
@@ -21,6 +20,8 @@ MOST_WORDS = 10_000  # Distinct ones, in a document of which the mover's distanc
 
 
 def movers_distance(wv: Any, documents: Sequence[Iterable[Key]], norm: bool) -> float:
+    from scipy.spatial.distance import cdist
+
     if any(isinstance(document, str) for document in documents):
         raise TypeError("a document is a list of words, not a string: split it first")
     with needs_extra("wmd"):

@@ -13,33 +13,32 @@ import numpy as np
 
 from cw2v._util.arrays import Array, Key, PathLike, first_bad_row, row_blocks
 from cw2v._util.files import Decoding
+from cw2v.corpus import Corpus, CorpusLike, as_corpus
 from cw2v.errors import UnknownKeyError
+from cw2v.evaluation.analogies import AnalogyScore, evaluate_analogies
+from cw2v.evaluation.classification import ClassificationScore, classifier, evaluate_classification
+from cw2v.evaluation.labels import Labels, as_labels
+from cw2v.evaluation.links import edge_vectors
+from cw2v.evaluation.next_item import NextItemScore, evaluate_next_item
+from cw2v.evaluation.word_pairs import PairScore, evaluate_pairs
+from cw2v.formats.facebook import is_facebook_file
+from cw2v.formats.gensim_file import is_pickle
 from cw2v.formats.model_file import is_model_file, reading_model_file, write_model_file
+from cw2v.formats.table_writer import NEIGHBOR_COLUMNS, check_neighbors_path, write_ranked, write_vectors
+from cw2v.formats.word2vec_reader import read_word2vec
+from cw2v.formats.word2vec_writer import spell_keys, write_projector, write_word2vec
+from cw2v.plots import check_plot_path, draw, is_page
 from cw2v.preparation import Step, prepared, prepared_tokens
-from cw2v.vectors import search, storage
+from cw2v.tables import Column, Layout, Request
+from cw2v.vectors import clusters, facebook, for_gensim, search, storage
+from cw2v.vectors.alignment import best_rotation
+from cw2v.vectors.gensim_file import read_gensim_vectors
+from cw2v.vectors.maps import vector_map
 from cw2v.vectors.matrix import Matrix
 from cw2v.vectors.search import unit
 from cw2v.vectors.subwords import NGRAM_SETTINGS, Subwords, spelt
+from cw2v.vectors.texts import embed
 from cw2v.vocabulary import UnknownKey, Vocabulary
-lazy from cw2v.corpus import Corpus, CorpusLike, as_corpus
-lazy from cw2v.evaluation.analogies import AnalogyScore, evaluate_analogies
-lazy from cw2v.evaluation.classification import ClassificationScore, classifier, evaluate_classification
-lazy from cw2v.evaluation.labels import Labels, as_labels
-lazy from cw2v.evaluation.links import edge_vectors
-lazy from cw2v.evaluation.next_item import NextItemScore, evaluate_next_item
-lazy from cw2v.evaluation.word_pairs import PairScore, evaluate_pairs
-lazy from cw2v.formats.facebook import is_facebook_file
-lazy from cw2v.formats.gensim_file import is_pickle
-lazy from cw2v.formats.table_writer import NEIGHBOR_COLUMNS, check_neighbors_path, write_ranked, write_vectors
-lazy from cw2v.formats.word2vec_reader import read_word2vec
-lazy from cw2v.formats.word2vec_writer import spell_keys, write_projector, write_word2vec
-lazy from cw2v.plots import check_plot_path, draw, is_page
-lazy from cw2v.tables import Column, Layout, Request
-lazy from cw2v.vectors import clusters, facebook, for_gensim
-lazy from cw2v.vectors.alignment import best_rotation
-lazy from cw2v.vectors.gensim_file import read_gensim_vectors
-lazy from cw2v.vectors.maps import vector_map
-lazy from cw2v.vectors.texts import embed
 
 Ranking = list[tuple[Key, float]]
 

@@ -71,7 +71,7 @@ def test_the_page_shows_the_librarys_numbers(explain, settings):
 def test_the_title_and_the_first_lines_describe_the_text(explain):
     page = explain(ROSE, epochs=1)
     assert "<title>word2vec, step by step: every rose has" in page
-    assert "12 words long, and has 9 distinct words. Each gets" in page
+    assert "12 words long, and has 9 distinct words, told apart by case and punctuation too. Each gets" in page
     assert "In 1 epoch the" in page
     assert "fewer than 2 times are removed, which leaves 3." in explain(ROSE, epochs=1, min_count=2)
 
