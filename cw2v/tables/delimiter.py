@@ -15,6 +15,12 @@ HIVE = "\x01"
 QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*+"(?![^\s,;|])')
 NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?")
 PROSE_OR_DECIMAL_COMMA = re.compile(r", |(?<=\d),(?=\d)")
+COMMA_AT_AN_EDGE = re.compile(r";,(?!\d)")  # No name or number starts so.
+
+
+def whole_rows(lines: list[str]) -> list[str]:
+    """The lines of a quoted cell are joined, so that none is taken for a row, a header or a comment."""
+    return QUOTED.sub(lambda cell: cell[0].replace("\n", " "), "\n".join(lines)).split("\n")
 
 
 def by_names(name: str, lines: list[str], columns: Sequence[Column]) -> str | None:
@@ -53,7 +59,8 @@ def guess_delimiter(name: str, lines: list[str], columns: Sequence[Column]) -> s
     for mark in (HIVE, "::", "|"):  # Names may hold these, so they have to fit better than the others do.
         if is_even(mark) and not even and (not has_columns_by_space or mark in spaced[0]):
             return mark
-    if even == [";", ","] and not any(map(PROSE_OR_DECIMAL_COMMA.search, bare)):
+    is_in_cells = any(map(PROSE_OR_DECIMAL_COMMA.search, bare)) and not any(map(COMMA_AT_AN_EDGE.search, bare))
+    if even == [";", ","] and not is_in_cells:
         raise TableError(f"{name}: are its cells separated by ';' or by ','? Give delimiter= (--delimiter)")
     if even and common[0] != "\t":
         return even[0]

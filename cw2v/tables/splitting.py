@@ -99,7 +99,7 @@ class Splitter:
         rows, at = Rows(), 0
         while at < len(lines):
             line, number, length = lines[at], first_line + at, 1
-            if self.is_comment and MARKED.match(line) and self.is_comment(line, number):
+            if self.is_comment and MARKED.match(line) and self.is_comment(self.whole_row(lines, at), number):
                 at += 1
                 continue
             if '"' not in line or self.quoted is False:
@@ -120,6 +120,14 @@ class Splitter:
             rows.lines.append(number)
             at += length
         return rows
+
+    def whole_row(self, lines: list[str], at: int) -> str:
+        """The line, with those that a quoted cell of it runs on to."""
+        if '"' in lines[at] and self.quoted is not False:
+            with suppress(csv.Error):
+                next(reader := self._reader(lines[ahead] + "\n" for ahead in range(at, len(lines))))
+                return "\n".join(lines[at : at + reader.line_num])
+        return lines[at]
 
     def _with_stray_quotes(self, line: str, number: int, unclosed: list[tuple[int, int]]) -> list[str]:
         """Split a line that the csv module refuses. Quotes that do not enclose a whole cell are text."""

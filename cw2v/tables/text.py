@@ -14,7 +14,7 @@ from cw2v._util.threads import ordered_map
 from cw2v.errors import TableError
 from cw2v.tables.cells import arrow_is_worthwhile, with_gaps
 from cw2v.tables.comments import TAG, Comments
-from cw2v.tables.delimiter import guess_delimiter
+from cw2v.tables.delimiter import guess_delimiter, whole_rows
 from cw2v.tables.header import TITLES, FirstRow, Row, find_header, trimmed, usual_width
 from cw2v.tables.networkx import edge_delimiter, without_dicts
 from cw2v.tables.splitting import LONGEST_ROW, MARKED, Rows, Splitter
@@ -92,8 +92,9 @@ class TextTable(Table):
         hints = [found[1] for line in self.preamble[:1] if (found := re.fullmatch(r'"?sep=([^"])"?', line))]  # Excel's
         if self._request.delimiter in ("", '"', "\n", "\r"):
             raise ValueError(f"{self._request.delimiter!r} cannot be the delimiter")
-        wanted = () if self._request.header is False else self._request.columns
-        unmarked = [line for line in lines if not MARKED.match(line)]
+        named = [column for column in self._request.columns if not str(column).isdecimal()]  # A number fits any cell.
+        wanted = () if self._request.header is False else named
+        unmarked = [line for line in whole_rows(lines) if line and not MARKED.match(line)]
         tags = [line for line in (*self.preamble, *lines) if TAG.match(line)]
         return self._request.delimiter or "".join(hints) or guess_delimiter(self.name, unmarked or tags, wanted)
 
@@ -114,10 +115,9 @@ class TextTable(Table):
 
     def _split(self, lines: list[str], first_line: int, splitter: Splitter) -> tuple[list[Row], list[int]]:
         """The rows that are not empty, and their lines."""
-        rows = splitter.rows("".join(line + "\n" for line in lines), first_line)
+        padding = " \t" if splitter.delimiter == " " else ""  # At a line's end it is no cell, as "" is.
+        rows = splitter.rows("".join(line.rstrip(padding) + "\n" for line in lines), first_line)
         cells = ([cell.strip() for cell in row] for row in rows.cells)
-        if splitter.delimiter == " ":
-            cells = (trimmed(row) for row in cells)
         kept = [(row, line) for row, line in zip(cells, rows.lines, strict=True) if any(row)][:SAMPLE]
         return [row for row, _ in kept], [line for _, line in kept]
 
@@ -132,7 +132,11 @@ class TextTable(Table):
         comments = Comments(self.name, lines, unmarked, self._cells, request)
         marked = [line for line in self.preamble if MARKED.match(line)]
         commented_names = comments.names_in(marked[-1]) if marked else None
-        while start and not commented_names and not self.is_matrix and comments.is_row(lines[start - 1], start, True):
+        if marked and "\n" in (row := splitter.whole_row(lines, at := self.preamble.index(marked[-1]))):
+            start = at if comments.is_row(row, at + 1, True) else start  # The blank lines after it are in its cell.
+        while start and not commented_names and not self.is_matrix:
+            if not comments.is_row(splitter.whole_row(lines, start - 1), start, True):
+                break
             start -= 1
         if request.comments is not False:
             splitter.is_comment = lambda line, number: not comments.is_row(line, number)

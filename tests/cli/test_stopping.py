@@ -21,7 +21,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX sig
 # The environment says when the command signals itself, so the line that it prints runs unhindered.
 WRAPPER = """
 import os, signal, sys, time
-import cw2v.cli, cw2v._util.atomic
+import cw2v.cli.resuming, cw2v._util.atomic
 from cw2v.training.workers import Workers
 
 cw2v.cli.resuming.WORTH_SAVING = float(os.environ.get("WORTH_SAVING", 0))

@@ -58,6 +58,30 @@ def following_advice(read, truth):
             options |= advised
 
 
+@pytest.mark.parametrize(
+    "text", [';,;,1.5,\na,;;,1.5,\n#,;,1.5,\n#,a,1.5,"\n;"\n', 'a\tb\t"\n"\t1\nb\tc\t\t2\nc\ta\t\t3\n']
+)
+def test_the_rest_of_a_quoted_cell_does_not_sway_the_delimiter(write, text):
+    options = {"source": 0, "target": 1, "weighted": False}
+    truth = {"delimiter": "\t" if "\t" in text else ",", "header": False, "comments": False, "quoted": True}
+    graph = following_advice(lambda **more: Graph.from_edgelist(write(text), True, **options | more), truth)
+    rows = csv.reader(io.StringIO(text), delimiter=truth["delimiter"])
+    assert sorted(edge[:2] for edge in graph.edges()) == sorted((row[0], row[1]) for row in rows)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '#a,b,1,"x\n\ny"\nb,c,2,\nc,d,3,z\n',
+        'b,c,2,\nc,d,3,z\n#a,b,1,"x\ny"\n',
+        '"b" "c" 2 ""\n"c" "d" 3 ""\n"#a" "b" 1 "x"\n',
+    ],
+)
+def test_a_note_of_several_lines_or_none_leaves_its_edge_whole(write, text):
+    graph = Graph.from_edgelist(write(text), True, source=0, target=1, weight=2, comments=False)
+    assert sorted(graph.edges()) == [("#a", "b", 1), ("b", "c", 2), ("c", "d", 3)]
+
+
 @pytest.mark.usefixtures("splitter")
 @settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(table=tables())
