@@ -1,6 +1,7 @@
 """cw2v: vectors from text, item sequences and graphs."""
 
 from importlib import import_module
+from threading import RLock
 from typing import TYPE_CHECKING, Any
 
 from cw2v import config as config
@@ -81,12 +82,14 @@ _MODULES = {
     "vectors.keyed_vectors": ["KeyedVectors"],
     "vocabulary": ["Vocabulary"],
 }
+_IMPORTING = RLock()  # Two threads could enter one package by different modules, and wait for each other.
 
 
 def __getattr__(name: str) -> Any:
     for module, names in _MODULES.items():
         if name in names:
-            return globals().setdefault(name, getattr(import_module(f"cw2v.{module}"), name))
+            with _IMPORTING:
+                return globals().setdefault(name, getattr(import_module(f"cw2v.{module}"), name))
     raise AttributeError(f"module 'cw2v' has no attribute {name!r}")
 
 

@@ -46,3 +46,11 @@ def test_only_the_vectorizer_needs_scikit_learn():
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.stdout == "1\n"
     assert 'pip install "cw2v[sklearn]"' in done.stderr.splitlines()[-1]
+
+
+def test_threads_can_be_the_first_to_use_different_names():
+    code = """
+import concurrent.futures, cw2v
+list(concurrent.futures.ThreadPoolExecutor(8).map(lambda name: getattr(cw2v, name), cw2v.__all__[::-1]))
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -1,5 +1,6 @@
 """Programs written for gensim, with only the import changed."""
 
+import copy
 import io
 import math
 import pickle
@@ -81,6 +82,19 @@ def test_frozen_phrases_obey_edits_as_gensims_do(gensim):
         before = ours[text[0]]
         edit(ours), edit(theirs)
         assert before != ours[text[0]] == theirs[text[0]] == pickle.loads(pickle.dumps(ours))[text[0]]
+
+
+def test_no_edit_of_phrases_is_lost_or_shared(tmp_path):
+    phrases = Phrases(TEXT, **PHRASES)
+    with pytest.raises(TypeError, match="freeze"):
+        del phrases.phrasegrams["new_york"]
+    phrases.save(tmp_path / "phrases")
+    loaded = Phrases.load(tmp_path / "phrases")
+    loaded.phrasegrams |= {"a_b": 99}
+    other = copy.copy(loaded)
+    other.phrasegrams["new_york"] = 0
+    words = ["a", "b", "new", "york"]
+    assert (loaded[words], other[words]) == (["a_b", "new_york"], ["a_b", "new", "york"])
 
 
 def test_the_movers_distance_is_gensims(gensim, wv):

@@ -2,8 +2,7 @@
 
 import math
 import os
-from collections import UserDict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from itertools import chain, islice
 from types import MappingProxyType
@@ -24,6 +23,8 @@ from cw2v.preparation.phrase_table import PhraseTable, Scorer, counts_by_name, r
 ENGLISH_CONNECTOR_WORDS = frozenset(
     ["a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "or", "the", "to", "with", "without"]
 )
+EDIT_FROZEN = "these phrases are found anew when a setting or the corpus changes: edit those of phrases.freeze()"
+CACHED = ("_kept", "phrasegrams", "vocab")
 SETTINGS = (*PhraseConfig.rules(), "connector_words", "delimiter")
 
 
@@ -33,23 +34,43 @@ class Phrase(NamedTuple):
     score: float
 
 
-class Phrasegrams(UserDict[str, float]):
+def noting_the_edit(method: Callable[..., Any]) -> Any:
+    def edit(self: Phrasegrams, *arguments: Any, **named: Any) -> Any:
+        if self.is_fixed:
+            raise TypeError(EDIT_FROZEN)
+        self.is_edited = True
+        return method(self, *arguments, **named)
+
+    return edit
+
+
+class Phrasegrams(dict[str, float]):
     """Scores whose owner can tell that they were changed."""
 
-    is_edited = False
+    is_edited = is_fixed = False
+    __setitem__, __delitem__, __ior__, clear, pop, popitem, setdefault, update = map(
+        noting_the_edit,
+        (
+            dict.__setitem__,
+            dict.__delitem__,
+            dict.__ior__,
+            dict.clear,
+            dict.pop,
+            dict.popitem,
+            dict.setdefault,
+            dict.update,
+        ),
+    )
 
-    def __setitem__(self, text: str, score: float) -> None:
-        self.data[text], self.is_edited = float(score), True
-
-    def __delitem__(self, text: str) -> None:
-        del self.data[text]
-        self.is_edited = True
+    def __reduce__(self) -> Any:
+        return dict, (dict(self),)
 
 
 class Joiner:
     """Joins phrases, a pass after another."""
 
     threshold: Any = None
+    _corpora: list[Corpus] | None = None
     _found: list[PhraseTable]
     _found_above: float | None = None
     """The threshold at which they were found, if it is known."""
@@ -71,6 +92,8 @@ class Joiner:
             self._check_threshold(value)
             vars(self).pop("_kept", None)
         elif name == "phrasegrams":
+            if self._corpora is not None:
+                raise TypeError(EDIT_FROZEN)
             value = Phrasegrams(value)
             value.is_edited = True
         super().__setattr__(name, value)
@@ -106,10 +129,10 @@ class Joiner:
 
     @cached_property
     def phrasegrams(self) -> Phrasegrams:
-        """{phrase: score}. Delete a phrase to ban it, or give a new one a score above `threshold`."""
-        scores = Phrasegrams()
-        for table in reversed(self._found):
-            scores.data.update(zip(table.names, (score for _, _, score in table.phrases), strict=True))
+        """{phrase: score}. Once they are frozen or loaded, phrases can be deleted here, added or given other scores."""
+        named = chain.from_iterable(zip(table.names, table.phrases, strict=True) for table in reversed(self._found))
+        scores = Phrasegrams((text, score) for text, (_, _, score) in named)
+        scores.is_fixed = self._corpora is not None
         return scores
 
     def find_phrases(self, sentences: CorpusLike) -> dict[str, float]:
@@ -123,7 +146,9 @@ class Joiner:
 
     def save(self, path: PathLike) -> None:
         """Write the phrases to a model file."""
-        write_model_file(path, {"kind": "Phrases"}, {"preparation": pack_steps(self.tables)})
+        is_known = self.threshold is not None and math.isfinite(self.threshold)
+        description = {"kind": "Phrases"} | ({"threshold": float(self.threshold)} if is_known else {})
+        write_model_file(path, description, {"preparation": pack_steps(self.tables)})
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -139,10 +164,21 @@ class Joiner:
             return phrases
         with reading_model_file(path) as file:
             steps = unpack_steps(file.array("preparation", "U8", None)) if "preparation" in file else ()
+            if "threshold" in file.description:
+                vars(phrases).update(dict.fromkeys(("threshold", "_found_above"), float(file.description["threshold"])))
         phrases._found = [step for step in steps if isinstance(step, PhraseTable)]
         if not phrases._found:
             raise FormatError(f"{path} holds no phrases")
         return phrases
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the corpus or a scoring function."""
+        state = {"tables": self.tables} | vars(self) | {"_found_above": self.threshold}
+        left_out = (*CACHED, "_found", "_corpora")
+        return {name: value for name, value in state.items() if name not in left_out and not callable(value)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"_found" if name == "tables" else name: value for name, value in state.items()})
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {sum(len(table.phrases) for table in self.tables):,} phrases>"
@@ -175,8 +211,6 @@ class Phrases(Joiner):
     >>> phrases[["a", "new", "york", "minute"]]
     ['a', 'new_york', 'minute']
     """
-
-    _corpora: list[Corpus] | None = None
 
     def __init__(
         self,
@@ -244,7 +278,7 @@ class Phrases(Joiner):
         return MappingProxyType(counts_by_name(self._corpus(), connectors, delimiter))
 
     def _forget(self) -> None:
-        for name in ("_found", "_kept", "phrasegrams", "vocab", "corpus_word_count"):
+        for name in (*CACHED, "_found", "corpus_word_count"):
             vars(self).pop(name, None)
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -257,6 +291,3 @@ class Phrases(Joiner):
     def _check_threshold(self, threshold: float) -> None:
         if self._corpora is None:
             super()._check_threshold(threshold)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self.freeze()).items() if not callable(value)}

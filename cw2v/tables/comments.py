@@ -17,9 +17,15 @@ class Comments:
     """Judges a marked line by the unmarked `rows` among a table's first `lines`."""
 
     def __init__(
-        self, name: str, lines: list[str], rows: list[Row], split: Callable[[str], Row], request: Request
+        self,
+        name: str,
+        lines: list[str],
+        rows: list[Row],
+        split: Callable[[str], Row],
+        runs_on: Callable[[str], bool],
+        request: Request,
     ) -> None:
-        self._name, self._split, self._request = name, split, request
+        self._name, self._split, self._runs_on, self._request = name, split, runs_on, request
         below = rows[1:] or rows  # The first may be a header.
         self._width, self._seen = usual_width(below), {cell for row in rows for cell in row}
         self._numeric = [column for column, cells in enumerate(zip_longest(*below, fillvalue="")) if are_numbers(cells)]
@@ -45,6 +51,10 @@ class Comments:
         request = self._request
         if request.comments or not (MARKED if request.comments is False else TAG).match(line):
             return False
+        if TAG.match(line) and self._runs_on(line):  # Its own cells cannot tell.
+            if request.comments is False:
+                return True
+            raise self._question(line, number)
         cells = self._split(line)
         if request.is_key and request.comments is None:
             return request.is_key(cells[0])
@@ -57,7 +67,10 @@ class Comments:
         is_prose = cells == line.split() and not self._numeric and self._seen.isdisjoint(cells)
         if is_on_top and (is_prose or len(cells) == 1):
             return False
-        raise TableError(
+        raise self._question(line, number)
+
+    def _question(self, line: str, number: int) -> TableError:
+        return TableError(
             f"{self._name}, line {number}: is {line!r:.60} a comment or a row? "
             "Pass comments=True or False (--comments 1 or 0)"
         )

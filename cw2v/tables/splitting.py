@@ -99,7 +99,7 @@ class Splitter:
         rows, at = Rows(), 0
         while at < len(lines):
             line, number, length = lines[at], first_line + at, 1
-            if self.is_comment and MARKED.match(line) and self.is_comment(self.whole_row(lines, at), number):
+            if self.is_comment and MARKED.match(line) and self.is_comment(line, number):
                 at += 1
                 continue
             if '"' not in line or self.quoted is False:
@@ -121,13 +121,13 @@ class Splitter:
             at += length
         return rows
 
-    def whole_row(self, lines: list[str], at: int) -> str:
-        """The line, with those that a quoted cell of it runs on to."""
-        if '"' in lines[at] and self.quoted is not False:
+    def leaves_a_cell_open(self, line: str) -> bool:
+        """Whether it ends inside quotes, so that as a row it would run on."""
+        if '"' in line and self.quoted is not False:
             with suppress(csv.Error):
-                next(reader := self._reader(lines[ahead] + "\n" for ahead in range(at, len(lines))))
-                return "\n".join(lines[at : at + reader.line_num])
-        return lines[at]
+                next(reader := self._reader([self._with_plain_spaces(line) + "\n", '"\n']))
+                return reader.line_num == 2
+        return False
 
     def _with_stray_quotes(self, line: str, number: int, unclosed: list[tuple[int, int]]) -> list[str]:
         """Split a line that the csv module refuses. Quotes that do not enclose a whole cell are text."""

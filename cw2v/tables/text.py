@@ -25,6 +25,7 @@ BLOCK = 1 << 20  # characters
 FEWEST = TITLES + 2  # rows, to tell a layout from
 PREAMBLE = re.compile(rf'(?:(?:{MARKED.pattern}.*|"?sep=."?|```\w*|[ \t;,]*)\n)*+')
 MATRIX_MARKET = re.compile(r"%+\s*MatrixMarket", re.IGNORECASE)
+COLUMN_NUMBER = re.compile(r"\d\d?")  # Unlike a name, it may match any cell by chance.
 HEADER_REMEDY = "Is that a header? Pass header=True or False (--header 1 or 0)"
 
 
@@ -92,9 +93,11 @@ class TextTable(Table):
         hints = [found[1] for line in self.preamble[:1] if (found := re.fullmatch(r'"?sep=([^"])"?', line))]  # Excel's
         if self._request.delimiter in ("", '"', "\n", "\r"):
             raise ValueError(f"{self._request.delimiter!r} cannot be the delimiter")
-        named = [column for column in self._request.columns if not str(column).isdecimal()]  # A number fits any cell.
+        named = [column for column in self._request.columns if not COLUMN_NUMBER.fullmatch(str(column))]
         wanted = () if self._request.header is False else named
-        unmarked = [line for line in whole_rows(lines) if line and not MARKED.match(line)]
+        rows = [line for line in lines if TAG.match(line) or not MARKED.match(line)]
+        rows = rows if self._request.quoted is False else whole_rows(rows)
+        unmarked = [line for line in rows if line and not MARKED.match(line)]
         tags = [line for line in (*self.preamble, *lines) if TAG.match(line)]
         return self._request.delimiter or "".join(hints) or guess_delimiter(self.name, unmarked or tags, wanted)
 
@@ -129,14 +132,14 @@ class TextTable(Table):
         """Find the first row, the names and the width."""
         request, splitter, start = self._request, self._splitter, len(self.preamble)
         unmarked, _ = self._split(lines[start:], start + 1, replace(splitter, is_comment=lambda *_: True))
-        comments = Comments(self.name, lines, unmarked, self._cells, request)
+        comments = Comments(self.name, lines, unmarked, self._cells, splitter.leaves_a_cell_open, request)
         marked = [line for line in self.preamble if MARKED.match(line)]
         commented_names = comments.names_in(marked[-1]) if marked else None
-        if marked and "\n" in (row := splitter.whole_row(lines, at := self.preamble.index(marked[-1]))):
-            start = at if comments.is_row(row, at + 1, True) else start  # The blank lines after it are in its cell.
-        while start and not commented_names and not self.is_matrix:
-            if not comments.is_row(splitter.whole_row(lines, start - 1), start, True):
+        for at, line in enumerate(self.preamble):
+            if TAG.match(line) and splitter.leaves_a_cell_open(line) and comments.is_row(line, at + 1, True):
+                start = at  # The lines after it are in its cell.
                 break
+        while start and not commented_names and not self.is_matrix and comments.is_row(lines[start - 1], start, True):
             start -= 1
         if request.comments is not False:
             splitter.is_comment = lambda line, number: not comments.is_row(line, number)

@@ -82,6 +82,13 @@ def test_a_note_of_several_lines_or_none_leaves_its_edge_whole(write, text):
     assert sorted(graph.edges()) == [("#a", "b", 1), ("b", "c", 2), ("c", "d", 3)]
 
 
+def test_a_marked_line_that_opens_a_quote_is_asked_about(write):
+    path = write('#a,#b,1\nx,#b,1\n#todo,"fix\nx,y,1\nz,tv 12",1\n')
+    with pytest.raises(TableError, match=r"line 3: .* a comment or a row"):
+        Graph.from_edgelist(path)
+    assert len(list(Graph.from_edgelist(path, comments=True).edges())) == 3
+
+
 @pytest.mark.usefixtures("splitter")
 @settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(table=tables())
