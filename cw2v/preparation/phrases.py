@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import chain, islice
 from types import MappingProxyType
@@ -34,7 +34,7 @@ class Phrase(NamedTuple):
     score: float
 
 
-def noting_the_edit(method: Callable[..., Any]) -> Any:
+def noting_the_edit(method: Any) -> Any:
     def edit(self: Phrasegrams, *arguments: Any, **named: Any) -> Any:
         if self.is_fixed:
             raise TypeError(EDIT_FROZEN)
