@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import threadpoolctl
 from hypothesis import settings
 from samples import topic_sentences
 
@@ -18,6 +19,11 @@ from cw2v.training.workers import Workers
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# Processes that share the cores would spend them waiting for each other's BLAS threads.
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    threadpoolctl.threadpool_limits(1, "blas")
 
 # A shell starts a background job with Ctrl-C ignored, and then the tests that send one would never end.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -1,5 +1,6 @@
 """Each kernel against a plain NumPy step, which is itself checked by numerical gradients."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -80,8 +81,8 @@ class Reference:
             self.examples += examples
             self.predictions += examples * (len(path) + config.negative + bool(config.negative))
             if config.sg:
-                for word in context:
-                    self.add([word], yes, no)
+                for word, times in Counter(context).items():
+                    self.add([word], yes, no, times=times)
                 if config.negative:
                     self.add([centre], tally(context), len(context) * noise)
             else:
@@ -92,17 +93,17 @@ class Reference:
             self.slack[i] *= rates
             self.terms[i] *= rates > 0
 
-    def add(self, words, yes, no, is_mean=True):
+    def add(self, words, yes, no, is_mean=True, times=1):
         # As in word2vec.c and gensim, the hidden row as a whole takes the full step.
         (inputs, outputs), share = self.before, 1 if is_mean else 1 / len(words)
-        hidden = inputs[words].mean(axis=0) / share
+        np.add.at(self.terms[0], words, times * (2 + (yes + no).sum() // 40))
+        hidden, yes, no = inputs[words].mean(axis=0) / share, times * yes, times * no
         loss, by_hidden, by_outputs = regression(hidden, outputs, yes, no)
         self.loss += loss
         np.add.at(self.steps[0], words, -share * by_hidden)
         np.add.at(self.slack[0], words, share * (yes + no) @ np.abs(outputs))
         self.steps[1] -= by_outputs
         self.slack[1] += np.outer(yes + no, np.abs(hidden))
-        np.add.at(self.terms[0], words, 2 + (yes + no).sum() // 40)
         self.terms[1] += (yes + no)[:, None]
 
 
